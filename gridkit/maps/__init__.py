@@ -1,0 +1,97 @@
+"""Worlds from maps: by path, by bundled name, or from text."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gridkit.errors import InputError, Place
+from gridkit.files import read_text
+from gridkit.maps.document import Document, Layer, read_document
+from gridkit.maps.dynamics import build_model
+from gridkit.maps.legend import read_legend
+from gridkit.maps.library import find_map
+from gridkit.maps.picture import parse_picture
+from gridkit.model import Model
+from gridkit.world import Layout, World
+
+# The default discount must leave at least this share of a goal's reward visible from a start.
+VISIBLE_SHARE = 1e-3
+
+
+def load(source: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -> World:
+    """A world from a path, a bundled name, `-` for stdin, `gym:ID` or a Gymnasium environment.
+
+    Map keys are overridden by keyword (`slip=0.1`) or by dotted name (`{"rewards.step": 0}`).
+    A `World` is accepted too, so that every function that takes a world can take a name.
+    """
+    changes = {**(overrides or {}), **keys}
+    if isinstance(source, World):
+        if not changes:
+            return source
+        if source.document is None:
+            raise InputError(f"{source.name} is not a map, so its keys cannot be changed")
+        return from_document(source.document, source.name, changes)
+    if not isinstance(source, str | os.PathLike) or str(source).startswith("gym:"):
+        from gridkit.gym.importer import import_environment
+
+        return import_environment(source, changes)
+    if source == "-":
+        return _build(read_document(read_text("-"), "stdin", Path(), changes), "stdin")
+    path = find_map(os.fspath(source))
+    return _build(read_document(read_text(path), str(source), path.parent, changes), path.stem)
+
+
+def parse(text: str, overrides: Mapping[str, Any] | None = None, **keys: Any) -> World:
+    """A world from the text of a map: a bare picture, or TOML."""
+    return _build(read_document(text, "text", Path(), {**(overrides or {}), **keys}), "map")
+
+
+def from_document(
+    keys: Mapping[str, Any], name: str, overrides: Mapping[str, Any] | None = None
+) -> World:
+    """A world from `World.document`. No file is read unless the overrides ask for one."""
+    layers = read_document("title = ''", name, Path(), overrides or {}).layers
+    own = -2 if overrides else -1
+    layers[own] = Layer(name, dict(keys))
+    return _build(Document(layers), name)
+
+
+def default_gamma(model: Model) -> float:
+    distance = int(model.goal_distance[model.starts].max())
+    nines = 1
+    while (1 - 10.0**-nines) ** distance < VISIBLE_SHARE:
+        nines += 1
+    return round(1 - 10.0**-nines, nines)
+
+
+def default_max_steps(live: int) -> int:
+    return max(100, 10 * live)
+
+
+def _build(document: Document, name: str) -> World:
+    keys = document.validated()
+    if len(set(keys.actions)) < len(keys.actions):
+        raise InputError("actions lists an action twice", place=document.place("actions"))
+    picture = parse_picture(document.picture())
+    width = picture.index.shape[1]
+    if keys.wind is not None and len(keys.wind) != width:
+        problem = f"wind has {len(keys.wind)} numbers, but the picture has {width} columns"
+        raise InputError(problem, "Give one number for each column.", document.place("wind"))
+    legend = read_legend(picture, document)
+    model, cell_of = build_model(keys, legend)
+    if not model.live:
+        fix = "Add a start (S) or some floor (.)."
+        raise InputError("the map has no cell to start on", fix, Place(picture.source.name))
+    return World(
+        name=name,
+        actions=tuple(keys.actions),
+        gamma=default_gamma(model) if keys.gamma is None else keys.gamma,
+        max_steps=keys.max_steps or default_max_steps(model.live),
+        live=model.live,
+        model=model,
+        layout=Layout(legend.for_renderers(), legend.index, cell_of, tuple(keys.wind or ())),
+        title=keys.title,
+        description=keys.description,
+        document=document.merged(),
+    )

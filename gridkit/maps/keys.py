@@ -1,0 +1,70 @@
+"""The keys of a map file. These types both validate maps and generate the JSON Schema."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Action = Literal[
+    "up", "right", "down", "left", "stay", "up-right", "down-right", "down-left", "up-left"
+]
+Reward = Annotated[float, Meta(ge=-1e12, le=1e12)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+
+
+def about(description: str) -> Meta:
+    return Meta(description=description)
+
+
+class Jump(Struct, forbid_unknown_fields=True):
+    """Every action taken on the tile pays `reward` and lands on the tile `to`."""
+
+    to: str
+    reward: Reward = 0.0
+
+
+class TileKeys(Struct, forbid_unknown_fields=True):
+    """What a symbol in the picture means."""
+
+    reward: Annotated[Reward | None, about("Paid on arriving, in place of rewards.step.")] = None
+    terminal: Annotated[bool, about("Arriving ends the episode.")] = False
+    wall: Annotated[bool, about("Blocks every move.")] = False
+    start: Annotated[bool, about("Episodes may start here.")] = False
+    goal: Annotated[bool, about("Counts as success in reports.")] = False
+    send_to: Annotated[str | None, about("Arriving puts the agent on that tile.")] = None
+    jump: Jump | None = None
+    exit: Annotated[Reward | None, about("Any action here pays this and ends the episode.")] = None
+    label: Annotated[str, about("The tile's name in figures.")] = ""
+    color: Annotated[str, about("A CSS colour name, or #rrggbb.")] = ""
+
+
+class Rewards(Struct, forbid_unknown_fields=True):
+    """What moves pay."""
+
+    step: Annotated[Reward, about("Paid on arriving at a tile with no reward of its own.")] = -1.0
+    bump: Annotated[Reward | None, about("Paid instead when a move is blocked.")] = None
+
+
+class MapKeys(Struct, forbid_unknown_fields=True):
+    """A gridkit map."""
+
+    map: Annotated[str, about("The picture. Required, unless inherited.")] = ""
+    title: Annotated[str, about("Shown in output.")] = ""
+    description: Annotated[str, about("Shown in output.")] = ""
+    extends: Annotated[str | None, about("A bundled map or a relative path to inherit from.")] = (
+        None
+    )
+    gamma: Annotated[Fraction | None, about("The discount: 0.9, or more for a far goal.")] = None
+    actions: Annotated[
+        list[Action], Meta(min_length=1, description="The agent's actions, in table order.")
+    ] = field(default_factory=lambda: ["up", "right", "down", "left"])
+    slip: Annotated[Fraction, about("The total chance of not going as intended.")] = 0.0
+    slip_to: Annotated[Literal["sides", "others", "stay"], about("Where a slip goes.")] = "sides"
+    wind: Annotated[
+        list[Annotated[int, Meta(ge=-100, le=100)]] | None, about("Upward push, one per column.")
+    ] = None
+    gusts: Annotated[bool, about("A windy column pushes w-1, w or w+1, a third each.")] = False
+    max_steps: Annotated[
+        Annotated[int, Meta(ge=1, le=10**8)] | None, about("Cuts an episode, without ending it.")
+    ] = None
+    rewards: Rewards = field(default_factory=Rewards)
+    tiles: Annotated[dict[str, TileKeys], about("Merged over the built-in tiles.")] = {}
