@@ -1,0 +1,1 @@
+"""Exact values: of the best policy, and of a given one."""

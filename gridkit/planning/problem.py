@@ -1,0 +1,99 @@
+"""A model with a discount: the Bellman backup, and what counts as a tie."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from gridkit.arrays import Bools, Floats, Ints
+from gridkit.model import Model
+
+TOLERANCE = 1e-6
+"""Converged values are within this of the truth."""
+TIE = 1e-9
+"""Two values tie when they differ by less than this share of the terms that they sum."""
+UNDERFLOW = 1e-280
+
+QUIT = -1
+"""In a policy: collect nothing more. At gamma 1 it stands for staying in a loop that pays 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Values here are the true ones less `offset`, on every live state."""
+
+    model: Model
+    gamma: float
+    gain: Floats
+    """[live, action]: the expected reward."""
+    offset: float = 0.0
+
+    @classmethod
+    def plain(cls, model: Model, gamma: float) -> "Problem":
+        return cls(model, gamma, model.expect(model.reward))
+
+    @classmethod
+    def precise(cls, model: Model, gamma: float) -> "Problem":
+        """Far from the goal every value rounds to that of walking for ever.
+
+        Measuring from that baseline keeps the tiny differences that tell actions apart.
+        """
+        sample = model.reward.ravel()[:: model.reward.size // 1000 | 1]
+        step = float(np.sort(sample)[len(sample) // 2])
+        if not step or not 0 < gamma < 1 or gamma ** (3 * int(model.goal_distance.max())) > 1e-4:
+            return cls.plain(model, gamma)
+        offset = step / (1 - gamma)
+        reward = model.reward - step
+        reward[model.successor >= model.live] -= gamma * offset
+        return cls(model, gamma, model.expect(reward), offset)
+
+    def true(self, values: Floats) -> Floats:
+        """Values, or action values, with the offset added back and zeros for terminal states."""
+        whole = np.zeros((self.model.states, *values.shape[1:]))
+        np.add(values[: self.model.live], self.offset, out=whole[: self.model.live])
+        return whole
+
+    def backup(self, values: Floats) -> Floats:
+        """[state] values to [live, action] values. Risking an unbounded state is worth -inf."""
+        model = self.model
+        lost = ~np.isfinite(values)
+        if lost.any():
+            q = self.backup(np.where(lost, 0, values))
+            q[model.expect(lost[model.successor]) > 0] = -np.inf
+            return q
+        q = model.expect((self.gamma * values).take(model.successor))
+        q += self.gain
+        return q
+
+    def magnitude(self, values: Floats, policy: Ints) -> Floats:
+        """[live]: the size of the terms that each state's value sums, which scales its rounding."""
+        sizes = np.where(np.isfinite(values), np.abs(values), 0)
+        terms = np.abs(self.gain) + self.gamma * self.model.expect(sizes.take(self.model.successor))
+        return chosen(terms, policy)
+
+    def ties(self, values: Floats, q: Floats) -> Bools:
+        """[live, action]: the best actions."""
+        margin = TIE * self.magnitude(values, q.argmax(axis=1)) + UNDERFLOW * TIE
+        return (q >= (row_max(q) - margin)[:, None]) & np.isfinite(q)
+
+    def residual(self, values: Floats, backed_up: Floats) -> float:
+        """How far one more backup moves any finite value, plus what rounding could hide."""
+        own = values[: self.model.live]
+        finite = np.isfinite(own)
+        change = np.subtract(backed_up, own, where=finite, out=np.zeros(len(own)))
+        size = np.abs(own).max(where=finite, initial=0)
+        return float(np.abs(change).max() + 2 * np.finfo(float).eps * size)
+
+
+def row_max(table: Floats) -> Floats:
+    """table.max(axis=1), several times faster for a table this narrow."""
+    return reduce(np.maximum, table.T[1:], table[:, 0].copy())
+
+
+def chosen(table: np.ndarray, policy: Ints) -> np.ndarray:
+    """Each state's entry for its action under the policy."""
+    return np.asarray(table.take(np.arange(0, table.size, table.shape[1]) + policy))
+
+
+def one_hot(policy: Ints, actions: int) -> Bools:
+    return np.asarray(policy[:, None] == np.arange(actions))

@@ -1,0 +1,79 @@
+"""At gamma 1, which states have a finite optimal value, and which actions keep it finite."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridkit import graph
+from gridkit.arrays import Bools
+from gridkit.planning.improvement import iterate_policy
+from gridkit.planning.problem import QUIT, Problem
+
+
+class Limits(NamedTuple):
+    safe: Bools
+    """[live, action]: actions that never risk an unbounded state."""
+    free: Bools
+    """[live, action]: actions after which the agent can go on for ever at no cost."""
+    paying: Bools
+    """[live]: states that can reach a loop that pays, so their value is +inf."""
+    doomed: Bools
+    """[live]: states that may be caught paying costs for ever, so their value is -inf."""
+    cause: int
+    """A state on a paying loop, or -1."""
+
+    @property
+    def resting(self) -> Bools:
+        return np.asarray(self.free.any(axis=1))
+
+
+def no_limits(problem: Problem) -> Limits:
+    shape, nowhere = problem.gain.shape, np.zeros(problem.model.live, bool)
+    return Limits(np.ones(shape, bool), np.zeros(shape, bool), nowhere, nowhere, -1)
+
+
+def find_limits(problem: Problem) -> Limits:
+    if problem.gamma < 1:
+        return no_limits(problem)
+    model = problem.model
+    paying, cause = _paying(problem)
+
+    def risks(states: Bools) -> Bools:
+        return model.expect(_with_terminals(problem, states, False)[model.successor]) > 0
+
+    free = (problem.gain == 0) & ~paying[:, None]
+    while free.any() and (leaving := free & risks(~free.any(axis=1))).any():
+        free &= ~leaving
+
+    havens = _with_terminals(problem, free.any(axis=1), True)
+    lost, safe = paying, np.broadcast_to(~paying[:, None], free.shape)
+    while True:
+        search = graph.search_backward(model.successor, model.slot_chances(safe) > 0, havens)
+        stranded = search.depth[: model.live] < 0
+        if (stranded == lost).all():
+            return Limits(safe, free, paying, lost & ~paying, cause)
+        lost = stranded
+        safe = ~lost[:, None] & ~risks(lost)
+
+
+def _with_terminals(problem: Problem, live: Bools, value: bool) -> Bools:
+    return np.pad(live, (0, problem.model.states - len(live)), constant_values=value)
+
+
+def _paying(problem: Problem) -> tuple[Bools, int]:
+    """Let every state quit for 0. A policy that then improves by never quitting is being paid."""
+    model = problem.model
+    paying, cause = np.zeros(model.live, bool), -1
+    allowed = model.expect(model.successor >= model.live) == 0
+    while (allowed & (problem.gain > 0)).any():
+        quitting = np.full(model.live, QUIT)
+        policy, values, _ = iterate_policy(problem, quitting, allowed, quitting == QUIT)
+        looping = ~np.isfinite(values)
+        if not looping.any():
+            break
+        pay = problem.gain[np.arange(model.live), policy]
+        cause = int(np.argmax(np.where(looping[: model.live], pay, -np.inf)))
+        search = graph.search_backward(model.successor, model.possible, looping)
+        paying |= search.depth[: model.live] >= 0
+        allowed[paying] = False
+    return paying, cause

@@ -1,0 +1,128 @@
+"""The fast solver: in-place backups in a wave that spreads out from the goal.
+
+States are cut into bands by distance. Each round lets in one more band and sweeps only the bands
+that are still moving, so a state is backed up a few dozen times however large the map is.
+"""
+
+import numpy as np
+
+from gridkit import graph, jit
+from gridkit.arrays import Bools, Floats, Ints
+from gridkit.planning.problem import TIE, UNDERFLOW, Problem, row_max
+from gridkit.planning.undiscounted import Limits
+
+# Past this many backups per state, policy iteration is the quicker way to finish.
+PATIENCE = 2000
+SMALLEST_BAND = 16
+
+
+def sweep_outward(problem: Problem, limits: Limits, largest_change: float) -> Floats:
+    """Values that rise from below until none moves by more than `largest_change`."""
+    model = problem.model
+    order, bands = _order(problem)
+    rank = np.full(model.states, model.live, np.uint32)
+    rank[order] = np.arange(model.live, dtype=np.uint32)
+    successor = rank.take(model.successor.take(order, axis=0))
+    gain = problem.gain.take(order, axis=0)
+    chance = model.chance if len(model.chance) == 1 else model.chance[order]
+
+    values = np.zeros(model.live + 1)
+    if problem.gamma < 1:
+        values[:-1] = min(0, row_max(gain).min()) / (1 - problem.gamma)
+    else:
+        gain[~limits.safe[order]] = -np.inf
+        start = -1000.0 * model.live * np.abs(problem.gain).max()
+        values[:-1] = np.where((limits.resting | ~limits.safe.any(axis=1))[order], 0, start)
+
+    moving = np.ones(len(bands), bool)
+    wave = np.zeros(3, np.int64)
+    shape = {"ACTIONS": model.actions, "SLOTS": chance.shape[2], "SHARED": len(chance) == 1}
+    for _ in range(PATIENCE // 50):
+        seconds = 20 * model.live * chance[0].size * 6e-7
+        sweep = jit.choose(_spread, seconds, **shape)
+        tables = successor, gain, chance, problem.gamma, values
+        if sweep(*tables, bands, moving, wave, largest_change, 50 * model.live):
+            break
+    return values.take(rank)
+
+
+def _order(problem: Problem) -> tuple[Ints, Ints]:
+    """The live states, nearest the goal first, and where each band of them begins."""
+    model = problem.model
+    search = model.goal_search
+    if not len(search.order):
+        sources = np.arange(model.states) >= model.live
+        sources[np.argmax(problem.gain) // model.actions] = True
+        search = graph.search_backward(model.successor, model.possible, sources)
+    found = search.order[search.order < model.live]
+    order = np.concatenate([found, np.flatnonzero(search.depth[: model.live] < 0)])
+    levels = np.flatnonzero(np.diff(search.depth.take(found), prepend=-1))
+    levels = levels[np.diff(levels // SMALLEST_BAND, prepend=-1) > 0]
+    leftovers = np.arange(len(found), model.live, 1024)
+    return order, np.concatenate([levels, leftovers, [model.live]])
+
+
+INDICES_ARE_TRUSTED = True
+ACTIONS = SLOTS = 4
+SHARED = True
+SETTLED = TIE / 10
+ROUNDING = 2e-15
+
+
+def _spread(
+    successor: Ints,
+    gain: Floats,
+    chance: Floats,
+    gamma: float,
+    values: Floats,
+    bands: Ints,
+    moving: Bools,
+    wave: Ints,
+    largest_change: float,
+    work: int,
+) -> bool:
+    """Go on from `wave`, for about `work` backups. True once a whole pass has moved nothing."""
+    assert successor.shape[1] == chance.shape[2] == SLOTS
+    assert gain.shape[1] == chance.shape[1] == ACTIONS
+    back, front, moves = wave[0], wave[1], wave[2]
+    count = len(bands) - 1
+    while work > 0:
+        if back == count:
+            if moves == 0:
+                return True
+            back = front = moves = 0
+        if front < count:
+            moving[front] = True
+            front += 1
+        first, back = back, front
+        for band in range(first, front):
+            if not moving[band]:
+                continue
+            moved = False
+            for state in range(bands[band], bands[band + 1]):
+                old = best = values[state]
+                row = 0 if SHARED else state
+                for action in range(ACTIONS):
+                    ahead = staying = 0.0
+                    for slot in range(SLOTS):
+                        target = successor[state, slot]
+                        ahead += chance[row, action, slot] * (values[target] * (target != state))
+                        staying += chance[row, action, slot] * (target == state)
+                    # An action that may stay put is a geometric series, summed in closed form.
+                    if gamma * staying < 1:
+                        best = max(
+                            best, (gain[state, action] + gamma * ahead) / (1 - gamma * staying)
+                        )
+                values[state] = best
+                size = abs(best)
+                enough = max(min(largest_change, SETTLED * size), ROUNDING * size)
+                moved |= best - old > enough + UNDERFLOW * SETTLED
+            work -= bands[band + 1] - bands[band]
+            moving[band] = moved
+            if moved:
+                moves += 1
+                behind = max(band - 1, 0)
+                moving[behind] = moving[band + 1] = True
+                back = min(back, behind)
+    wave[0], wave[1], wave[2] = back, front, moves
+    return False
