@@ -1,0 +1,122 @@
+"""Options that several commands share: the map, plugins and training settings."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import click
+
+from gridkit.errors import InputError, note
+from gridkit.maps import load, parse
+from gridkit.tomltext import parse_assignment
+from gridkit.world import World
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def bundle(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+class Count(click.ParamType[int]):
+    """A whole number as people type it: 100000, 100_000, 100,000 or 1e5."""
+
+    name = "N"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        head, *groups = str(value).split(",")
+        try:
+            number = float(head + "".join(groups))
+        except ValueError:
+            number = -1.0
+        if not (0 <= number <= 1e15 and number.is_integer() and all(len(g) == 3 for g in groups)):
+            self.fail(f"{value!r} is not a whole number from 0 to 1e15.", param, ctx)
+        return int(number)
+
+
+def _assignments(
+    ctx: click.Context, param: click.Parameter, typed: Iterable[str]
+) -> dict[str, Any]:
+    return dict(parse_assignment(assignment, param.opts[0]) for assignment in typed)
+
+
+def _load_plugins(ctx: click.Context, param: click.Parameter, paths: Iterable[str]) -> None:
+    for path in paths:
+        from gridkit.plugins.registry import load_file
+
+        if error := load_file(path).error:
+            note(f"the plugin {path} is broken: {error}")
+
+
+plugin_option = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE.py",
+    callback=_load_plugins,
+    expose_value=False,
+    help="Load a plugin that is not packaged.",
+)
+
+params_option = click.option(
+    "-p",
+    "--param",
+    "params",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_assignments,
+    help="An option of the learner, reward scheme or renderer; see: gridkit list NAME",
+)
+
+map_options = bundle(
+    click.argument("source", metavar="MAP", required=False),
+    click.option("--text", help='The map itself, in place of MAP: --text "S . G"'),
+    click.option(
+        "--set",
+        "overrides",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_assignments,
+        help="Override a map key: --set slip=0.1",
+    ),
+    click.option("--gamma", type=float, help="The discount, from 0 to 1."),
+)
+
+budget_options = bundle(
+    click.option("--episodes", type=Count(), help="Train for this many episodes."),
+    click.option("--steps", type=Count(), help="Train for this many steps."),
+    click.option("--alpha", metavar="X", help="The step size: 0.1, linear:1:0.1 or visits."),
+    click.option(
+        "--engine",
+        type=click.Choice(["auto", "interpreted", "compiled"]),
+        default="auto",
+        help="How rules run. The result is the same.",
+    ),
+)
+
+training_options = bundle(
+    budget_options,
+    click.option("--epsilon", metavar="X", help="The chance of exploring: a number or a schedule."),
+    click.option("--reward", metavar="NAME", help="A reward scheme to train with."),
+)
+
+single_run_options = bundle(
+    click.option("--seed", type=int, default=0, show_default=True, help="Fixes all chance."),
+    click.option("--trace", type=Count(), default=0, help="Print the first N updates."),
+)
+
+
+def read_world(
+    source: str | None, text: str | None, overrides: dict[str, Any], gamma: float | None
+) -> World:
+    if (source is None) == (text is None):
+        fix = 'For example: maze, my.grid, or --text "S . G". To see the bundled maps: gridkit list'
+        raise InputError("give either a MAP or --text", fix)
+    if gamma is not None:
+        if not 0 <= gamma <= 1:
+            raise InputError(f"gamma must be from 0 to 1, not {gamma}")
+        overrides = overrides | {"gamma": gamma}
+    return load(source, overrides) if text is None else parse(text, overrides)

@@ -1,0 +1,34 @@
+from typing import Any
+
+import click
+
+from gridkit.cli.inputs import map_options, read_world, single_run_options, training_options
+from gridkit.cli.outputs import Output, output_options
+from gridkit.learning import run
+
+
+@click.command("run")
+@map_options
+@click.option("--algo", default="qlearning", show_default=True, metavar="NAME", help="The learner.")
+@training_options
+@single_run_options
+@output_options
+def command(
+    source: str | None,
+    text: str | None,
+    overrides: dict[str, Any],
+    gamma: float | None,
+    output: Output,
+    **settings: Any,
+) -> None:
+    """Learn a map, and grade what was learned.
+
+    MAP is a path, a bundled map's name, gym:ID, or - for stdin.
+    """
+    world = read_world(source, text, overrides, gamma)
+    result = run(world, options=output.other_params, **settings)
+    if result.trace.events and not output.as_json:
+        print("\n".join(result.trace.lines(world)), end="\n\n")
+    output.deliver(result)
+    if result.interrupted:
+        raise SystemExit(1)

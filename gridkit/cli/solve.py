@@ -1,0 +1,36 @@
+from typing import Any
+
+import click
+
+from gridkit.cli.inputs import Count, map_options, read_world
+from gridkit.cli.outputs import Output, output_options
+from gridkit.errors import note
+from gridkit.solution import METHODS, solve
+
+
+@click.command("solve")
+@map_options
+@click.option("--method", default="fast", metavar="NAME", help=f"{', '.join(METHODS)}.")
+@click.option("--sweeps", type=Count(), help="Stop after N synchronous sweeps from zero.")
+@click.option(
+    "--evaluation-sweeps",
+    type=Count(),
+    default=5,
+    show_default=True,
+    help="Sweeps for each policy in truncated policy iteration.",
+)
+@output_options
+def command(
+    source: str | None,
+    text: str | None,
+    overrides: dict[str, Any],
+    gamma: float | None,
+    output: Output,
+    **settings: Any,
+) -> None:
+    """Find the exact optimal values and policy."""
+    output.refuse_unknown(output.other_params)
+    solution = solve(read_world(source, text, overrides, gamma), **settings)
+    if output.as_json and not solution.converged:
+        note("the values have not converged")
+    output.deliver(solution)

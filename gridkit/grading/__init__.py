@@ -1,0 +1,1 @@
+"""How a learned policy compares with the exact solution, and why."""

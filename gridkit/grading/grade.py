@@ -1,0 +1,59 @@
+"""A policy's true value, set against the optimum."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gridkit.arrays import Bools, Floats, Ints
+from gridkit.planning.chains import policy_values
+from gridkit.planning.improvement import toward_an_end
+from gridkit.planning.problem import QUIT, TIE, UNDERFLOW, chosen, row_max
+from gridkit.solution import exact_solution
+from gridkit.world import World
+
+
+class Grade(NamedTuple):
+    """For one policy, or with a leading axis for several."""
+
+    value: Floats
+    """The policy's exact value from the start; -inf if it never ends and gamma is 1."""
+    from_start: Bools
+    everywhere: Bools
+    """Optimal in every state that can be reached from a start."""
+    wrong: Bools
+    """[live]: states where the policy's own action is at fault."""
+
+
+def greedy_policy(world: World, q: Floats, visits: Ints) -> Ints:
+    """[live]: the first best action of a learned table [state, action]."""
+    q = q[: world.live]
+    policy = q.argmax(axis=1)
+    model = world.model
+    if world.gamma == 1 and model and model.has_free_steps:
+        # Standing still then ties with progress even in the true table, so among tied actions
+        # that the learner has tried and valued, one that gets on goes first.
+        tied = best_actions(q) & (visits[: world.live] > 0) & (q != 0)
+        onward = toward_an_end(model, tied, np.zeros(world.live, bool))
+        policy = np.where(onward == QUIT, policy, onward)
+    return policy
+
+
+def best_actions(q: Floats) -> Bools:
+    return np.asarray(q == row_max(q)[:, None])
+
+
+def grade(world: World, policies: Ints) -> Grade:
+    """Grade a policy [live], or several [policy, live] at once."""
+    model, optimum = world.table, exact_solution(world).optimum
+    values = policy_values(optimum.problem, policies)[..., : model.live]
+    target = optimum.values[: model.live]
+    # Values that round alike only because the discount hides the goal do not count as a match.
+    optimal = (values >= target - 10 * TIE * (optimum.magnitude + UNDERFLOW)) & ~optimum.hidden
+    optimal |= ~np.isfinite(target)
+    start_value = values[..., model.starts] @ model.start_chance + optimum.problem.offset
+    return Grade(
+        start_value,
+        optimal[..., model.starts].all(axis=-1),
+        (optimal | ~model.reachable).all(axis=-1),
+        ~optimal & ~chosen(optimum.best, policies),
+    )

@@ -1,0 +1,68 @@
+"""Where a policy leads from the first start."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from gridkit import graph
+from gridkit.arrays import Floats, Ints
+from gridkit.model import Model
+from gridkit.planning.problem import one_hot
+from gridkit.tables import counted
+from gridkit.world import World
+
+
+class Route(NamedTuple):
+    states: list[int]
+    outcome: Literal["goal", "end", "loop"]
+
+    def last_place(self, world: World) -> str:
+        """The last cell, since the state after an `exit` has none."""
+        last = self.states[-1]
+        placed = last < world.live or (world.layout and world.layout.cell(last))
+        return world.where(last if placed else self.states[-2])
+
+    def describe(self, world: World) -> str:
+        subject = "The path" if world.table.deterministic else "A likely path"
+        steps, place = counted(len(self.states) - 1, "step"), self.last_place(world)
+        if self.outcome == "goal":
+            return f"{subject} reaches the goal in {steps}."
+        missed = ": the goal is not reached" if world.table.success.any() else ""
+        if self.outcome == "end":
+            return f"{subject} ends at {place} after {steps}{missed}."
+        return f"{subject} loops at {place}{missed}."
+
+
+def find_route(model: Model, policy: Ints) -> Route:
+    """The likeliest outcomes in turn or, if those only go round, the luckiest way to a goal."""
+    if model.deterministic:
+        return _walk(model, policy)
+    chances = model.slot_chances(one_hot(policy, model.actions))
+    route = _walk(model, chances.argmax(axis=1))
+    evenly_matched = np.sort(model.chance, axis=2)[..., -2:].std(axis=2).min() < 1e-9
+    if route.outcome == "goal" or (route.outcome == "end" and not evenly_matched):
+        return route
+    return _luckiest(model, chances) or route
+
+
+def _luckiest(model: Model, chances: Floats) -> Route | None:
+    scoring = model.success & (chances > 0)
+    sources = np.pad(scoring.any(axis=1), (0, model.states - model.live))
+    depth = graph.search_backward(model.successor, chances > 0, sources).depth
+    if depth[model.starts[0]] < 0:
+        return None
+    ahead = depth[model.successor]
+    nearer = scoring | ((ahead >= 0) & (ahead < depth[: model.live, None]))
+    return _walk(model, (chances * nearer).argmax(axis=1))
+
+
+def _walk(model: Model, slots: Ints) -> Route:
+    state = int(model.starts[0])
+    states, seen = [state], {state}
+    while True:
+        slot = slots.item(state)
+        success, state = model.success.item(state, slot), model.successor.item(state, slot)
+        states.append(state)
+        if success or state >= model.live or state in seen:
+            return Route(states, "goal" if success else "end" if state >= model.live else "loop")
+        seen.add(state)

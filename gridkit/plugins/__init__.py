@@ -1,0 +1,1 @@
+"""Finding plugins and reading their options. Plugin authors import `gridkit.plugin`."""

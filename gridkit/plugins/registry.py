@@ -1,0 +1,147 @@
+"""Every learner, reward scheme and renderer on offer, and the plugins that failed to load."""
+
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+import pluggy
+
+from gridkit.errors import InputError, PluginError, suggest
+from gridkit.files import PathLike, read_text
+from gridkit.plugins.blame import describe_failure
+from gridkit.plugins.contracts import Hooks, Learner, Plugin, Renderer, RewardScheme
+
+Kind = TypeVar("Kind", Learner, RewardScheme, Renderer)
+
+HOOKS: dict[str, type] = {
+    "gridkit_learners": Learner,
+    "gridkit_reward_schemes": RewardScheme,
+    "gridkit_renderers": Renderer,
+}
+NOUNS: dict[type, str] = {Learner: "learner", RewardScheme: "reward scheme", Renderer: "renderer"}
+
+
+class Provider(NamedTuple):
+    """One entry point, file or script, with what it offers or why it is broken."""
+
+    name: str
+    source: EntryPoint | Path | None
+    offers: tuple[Plugin, ...] = ()
+    error: str = ""
+
+    @property
+    def origin(self) -> str:
+        if isinstance(self.source, EntryPoint):
+            package = self.source.dist
+            return f"{package.name} {package.version}" if package else self.source.value
+        return str(self.source or "this script")
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.providers = [_load(e.name, e, e.load) for e in entry_points(group="gridkit")]
+
+    def offers(self, kind: type[Kind]) -> list[tuple[Kind, Provider]]:
+        return [(o, p) for p in self.providers for o in p.offers if isinstance(o, kind)]
+
+    def find(self, kind: type[Kind], name: str | Kind) -> Kind:
+        """The plugin of this name. A plugin itself may be given in place of its name."""
+        if isinstance(name, kind):
+            return _sound(name)
+        offers = self.offers(kind)
+        matches = [(offer, provider) for offer, provider in offers if offer.name == name]
+        if len(matches) == 1:
+            return matches[0][0]
+        if matches:
+            origins = " and by ".join(provider.origin for _, provider in matches)
+            problem = f"the {NOUNS[kind]} '{name}' is offered by {origins}"
+            raise InputError(problem, "Uninstall or rename one of them.")
+        fix = [suggest(str(name), {offer.name for offer, _ in offers})]
+        fix += [f"The plugin '{p.name}' is broken: {p.error}" for p in self.providers if p.error]
+        raise InputError(f"there is no {NOUNS[kind]} called '{name}'", "\n".join(fix))
+
+    def add(self, provider: Provider) -> None:
+        """Loading a file again, or running a notebook cell again, replaces what it offered."""
+        same = provider.name, provider.source
+        self.providers = [p for p in self.providers if (p.name, p.source) != same] + [provider]
+
+
+@cache
+def installed() -> Registry:
+    return Registry()
+
+
+def register(*plugins: Plugin | object) -> None:
+    """Offer learners, reward schemes, renderers, or objects with hooks, from a script."""
+    for plugin in plugins:
+        if isinstance(plugin, Plugin):
+            provider = Provider(f"{NOUNS[type(plugin)]} {plugin.name}", None, (_sound(plugin),))
+        else:
+            name = getattr(plugin, "__name__", type(plugin).__name__)
+            provider = _load(name, None, lambda plugin=plugin: plugin)  # type: ignore[misc]
+        if provider.error:
+            raise PluginError(f"the plugin '{provider.name}' is broken: {provider.error}")
+        installed().add(provider)
+
+
+def load_file(path: PathLike) -> Provider:
+    """Run a Python file and offer what its hooks return. A broken one is noted in the result."""
+    source = read_text(path)
+    file = Path(path).resolve()
+
+    def execute() -> ModuleType:
+        # Python's own bytecode cache can miss an edit made within the same second.
+        module = ModuleType(f"gridkit_file_{file.stem.replace('.', '_')}")
+        module.__file__ = str(file)
+        sys.modules[module.__name__] = module
+        exec(compile(source, file, "exec"), vars(module))
+        return module
+
+    provider = _load(file.name, file, execute)
+    installed().add(provider)
+    return provider
+
+
+def _load(name: str, source: EntryPoint | Path | None, load: Callable[[], Any]) -> Provider:
+    """Each plugin gets its own manager, so that its failure is its own."""
+    try:
+        with redirect_stdout(sys.stderr):
+            plugin = load()
+            manager = pluggy.PluginManager("gridkit")
+            manager.add_hookspecs(Hooks)
+            manager.register(plugin)
+            return Provider(name, source, _collect(manager, plugin))
+    except (Exception, SystemExit) as error:
+        return Provider(name, source, error=describe_failure(error))
+
+
+def _collect(manager: pluggy.PluginManager, plugin: object) -> tuple[Plugin, ...]:
+    offers: list[Plugin] = []
+    for hook in manager.get_hookcallers(plugin) or ():
+        if hook.name not in HOOKS:
+            raise PluginError(f"'{hook.name}' is not a hook. {suggest(hook.name, HOOKS)}")
+        kind = HOOKS[hook.name]
+        for returned in hook():
+            for offer in [returned] if isinstance(returned, Plugin) else returned:
+                if not isinstance(offer, kind):
+                    raise PluginError(f"{hook.name} must return a list of {kind.__name__}")
+                offers.append(_sound(offer))
+    if not offers:
+        raise PluginError(f"it offers nothing; mark one of {', '.join(HOOKS)} with @hookimpl")
+    return tuple(offers)
+
+
+def _sound(plugin: Any) -> Any:
+    name = plugin.name
+    if not isinstance(name, str) or not name.replace("-", "").replace("_", "").isalnum():
+        raise PluginError(f"a plugin's name is made of letters, digits, - and _; not {name!r}")
+    if not isinstance(plugin.summary, str):
+        raise PluginError(f"{name}: the second argument is a summary, in text")
+    if isinstance(plugin, Learner) and not (plugin.after_step or plugin.after_episode):
+        raise PluginError(f"{name}: a learner needs after_step or after_episode")
+    return plugin

@@ -1,0 +1,51 @@
+"""Choosing a renderer, and delivering what it draws."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from gridkit.errors import InputError, PluginError
+from gridkit.files import PathLike, write_atomically
+from gridkit.plugins import options
+from gridkit.plugins.blame import blame
+from gridkit.plugins.contracts import Renderer
+from gridkit.plugins.registry import installed
+from gridkit.view import View
+
+
+def choose_renderer(name: str | Renderer | None, path: PathLike | None) -> Renderer:
+    """The renderer asked for; or else the one that writes this kind of file; or else `ascii`."""
+    extension = Path(path).suffix.lower() if path else ""
+    offers = [renderer for renderer, _ in installed().offers(Renderer)]
+    if name is None and path:
+        # Built-ins come first, so that a new plugin cannot take over .png.
+        claims = sorted(
+            (not provider.origin.startswith("gridkit-rl "), renderer.name)
+            for renderer, provider in installed().offers(Renderer)
+            if extension in renderer.extensions
+        )
+        if not claims:
+            known = ", ".join(sorted({e for renderer in offers for e in renderer.extensions}))
+            raise InputError(f"no renderer writes '{path}'", f"End its name with one of: {known}")
+        name = claims[0][1]
+    renderer = installed().find(Renderer, name or "ascii")
+    if path and renderer.extensions and extension not in renderer.extensions:
+        fix = f"End its name with one of: {', '.join(renderer.extensions)}"
+        raise InputError(f"the renderer '{renderer.name}' cannot write '{path}'", fix)
+    return renderer
+
+
+def render(
+    view: View, name: str | Renderer | None, path: PathLike | None, given: Mapping[str, Any]
+) -> str | bytes | None:
+    """What the renderer draws, which is also written to `path` if there is one."""
+    renderer = choose_renderer(name, path)
+    settings = options.build(renderer.options, given, renderer.name)
+    culprit = f"the renderer '{renderer.name}'"
+    with blame(culprit):
+        content = renderer.draw(view, Path(path).suffix.lower() if path else "", settings)
+    if not isinstance(content, str | bytes) and (path or content is not None):
+        raise PluginError(f"{culprit} returned {type(content).__name__}, not text or bytes")
+    if path and content is not None:
+        write_atomically(path, content)
+    return content

@@ -1,0 +1,179 @@
+"""A learner, a world and settings, checked once and ready to run with any seed."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from hashlib import blake2b
+from typing import Any, Literal
+
+import numpy as np
+
+from gridkit import jit
+from gridkit.arrays import Floats, Ints
+from gridkit.errors import InputError, suggest
+from gridkit.plugins import options
+from gridkit.plugins.blame import blame
+from gridkit.plugins.contracts import Learner, RewardScheme
+from gridkit.plugins.registry import installed
+from gridkit.training import agent, history, loop
+from gridkit.training.agent import Agent, Level, Scheme
+from gridkit.training.defaults import describe_task
+from gridkit.training.schedules import parse_schedule
+from gridkit.training.settings import resolve, sort_options
+from gridkit.training.shaping import prepare_scheme, reshaped_rewards
+from gridkit.world import Simulator, World
+
+Engine = Literal["auto", "interpreted", "compiled"]
+
+STAGES = 1000
+"""Schedules move in this many even stages."""
+REPLAY_STEPS = 2000
+NEVER = 2**62
+
+
+class Job:
+    def __init__(
+        self,
+        world: World,
+        algo: str | Learner,
+        given: Mapping[str, Any],
+        reward: str | RewardScheme | None = None,
+        engine: Engine = "auto",
+        policy: Floats | None = None,
+    ) -> None:
+        """`policy` [live, action] is for an estimator to follow."""
+        self.world, self.engine, self.policy = world, engine, policy
+        self.learner = learner = installed().find(Learner, algo)
+        self.scheme = None if reward is None else installed().find(RewardScheme, reward)
+        self._check()
+        request = sort_options(given, learner, self.scheme)
+        self.ready_scheme = prepare_scheme(self.scheme, world, request.scheme)
+        self.reshaped_gain: Floats | None = None
+        """[live, action]: what a scheme with no state pays on average."""
+        self.task = describe_task(world)
+        if self.scheme and world.model and not self.scheme.keeps_state:
+            self.reshaped_gain, most = reshaped_rewards(self.scheme, self.ready_scheme, world)
+            self.task = describe_task(world, most)
+        self.settings = resolve(request, learner, self.scheme, self.task)
+        self.task = self.task._replace(
+            max_steps=self.settings.max_steps, initial_q=self.settings.initial_q
+        )
+        self.options = options.build(learner.options, self.settings.options, learner.name)
+        self.kernel: jit.Kernel | None = None
+
+    def _check(self) -> None:
+        learner, world = self.learner, self.world
+        if self.engine not in (engines := ("auto", "interpreted", "compiled")):
+            raise InputError(f"there is no engine '{self.engine}'", suggest(self.engine, engines))
+        if learner.predicts and self.policy is None:
+            fix = f"Try: gridkit evaluate MAP --policy uniform --method {learner.name}"
+            raise InputError(f"{learner.name} estimates a given policy; it does not learn one", fix)
+        if self.policy is not None and not learner.predicts:
+            names = [other.name for other, _ in installed().offers(Learner) if other.predicts]
+            fix = f"The estimators are: {', '.join(names)}."
+            raise InputError(f"{learner.name} learns its own policy; it is not an estimator", fix)
+        if learner.start and world.model is None:
+            problem = f"{learner.name} chooses where episodes start, which {world.name} cannot do"
+            raise InputError(problem, "Use a learner that starts where the environment puts it.")
+        if self.engine == "compiled" and world.model is None:
+            raise InputError(f"{world.name} has no transition table, so it runs interpreted")
+
+    @property
+    def culprit(self) -> str:
+        also = f" or the reward scheme '{self.scheme.name}'" if self.scheme else ""
+        return f"the learner '{self.learner.name}'{also}"
+
+    @cached_property
+    def rules(self) -> dict[str, Any]:
+        """What to fill into the loop."""
+        learner, model = self.learner, self.world.model
+        explore = agent.softmax if self.settings.explore == "softmax" else agent.epsilon_greedy
+        rules = {
+            "ACTIONS": self.task.actions,
+            "LOOKS_AHEAD": learner.looks_ahead,
+            "PREDICTS": learner.predicts,
+            "KEEPS_EPISODE": learner.after_episode is not None,
+            "act": learner.act or (agent.follow_policy if learner.predicts else explore),
+            "start": learner.start,
+            "after_step": learner.after_step,
+            "after_episode": learner.after_episode,
+            "shape": self.scheme and self.scheme.reward,
+        }
+        if model:
+            rules["SLOTS"] = model.successor.shape[1]
+            rules["DETERMINISTIC"] = model.deterministic
+            rules["SHARED_CHANCES"] = len(model.chance) == 1
+        else:
+            rules["begin"] = lambda simulator: simulator.reset()
+            rules["advance"] = lambda simulator, state, action: simulator.step(action)
+        return {name: rule for name, rule in rules.items() if rule is not None}
+
+    @cached_property
+    def train(self) -> Callable[..., None]:
+        return jit.specialise(loop.train, **self.rules)
+
+    @cached_property
+    def budget(self) -> loop.Budget:
+        settings = self.settings
+        total = settings.steps or settings.episodes or 1
+        length = -(-total // STAGES)
+        progress = np.linspace(0, 1, -(-total // length))
+        epsilon = settings.epsilon if settings.explore == "epsilon-greedy" else 1
+        named = {"alpha": settings.alpha, "epsilon": epsilon, "temperature": settings.temperature}
+        levels = np.column_stack([parse_schedule(*item).at(progress) for item in named.items()])
+        levels[:, loop.TEMPERATURE] *= settings.explore == "softmax"
+        unit = loop.STEPS if settings.steps else loop.EPISODES
+        return loop.Budget(settings.steps or NEVER, settings.max_steps, unit, length, levels)
+
+    @cached_property
+    def _levels(self) -> list[Level]:
+        schedules = [parse_schedule(n, getattr(self.settings, n)) for n in ("alpha", "epsilon")]
+        if self.settings.explore != "epsilon-greedy":
+            schedules[1] = parse_schedule("epsilon", 1)
+        return [Level(schedule.first, schedule.decay, schedule.last) for schedule in schedules]
+
+    def new_agent(self, seed: int) -> Agent:
+        task, learner = self.task, self.learner
+        q = np.zeros((task.states, task.actions))
+        v = np.zeros(task.states if learner.predicts else 0)
+        if self.settings.initial_q:
+            (v if learner.predicts else q)[: task.live] = self.settings.initial_q
+        policy = q[:0].copy() if self.policy is None else np.ascontiguousarray(self.policy)
+        with blame(f"the learner '{learner.name}'"):
+            memory = learner.memory(task, self.options) if learner.memory else 0
+        known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
+        alpha, epsilon = self._levels
+        return Agent(q, np.zeros(q.shape, np.int64), v, policy, *known, alpha, epsilon, 0.0)
+
+    def new_scheme(self) -> Scheme:
+        if self.scheme and self.scheme.keeps_state:
+            return prepare_scheme(self.scheme, self.world, self.settings.reward_options)
+        return self.ready_scheme
+
+    def new_world(self, seed: int) -> loop.Tables | Simulator:
+        if self.world.model is None and self.world.simulator:
+            return self.world.simulator(seed)
+        return self._tables._replace(luck=_luck(seed, "world"))
+
+    @cached_property
+    def _tables(self) -> loop.Tables:
+        model = self.world.table
+        outcomes = model.successor.view(np.uint32), model.reward, model.success
+        starts = model.starts.astype(np.int64), np.cumsum(model.start_chance)
+        return loop.Tables(*outcomes, model.thresholds, *starts, _luck(0, "world"))
+
+    def new_log(self) -> loop.Log:
+        longest = min(self.settings.max_steps, self.budget.steps)
+        kept = longest if self.learner.after_episode else 0
+        clock = np.zeros(loop.BIN_SHIFT + 1, np.int64)
+        clock[loop.TIME] = -1
+        groups = np.zeros((min(history.CAPACITY, self.settings.episodes or NEVER), 5))
+        states = np.zeros(max(kept, min(longest, REPLAY_STEPS)) + 1, np.uint32)
+        return loop.Log(
+            clock, np.zeros(1), groups, states, np.zeros(kept, np.uint32), np.zeros(kept)
+        )
+
+
+def _luck(seed: int, purpose: str) -> Ints:
+    """The agent and the world draw from separate streams, so neither shifts the other's luck."""
+    digest = blake2b(f"{purpose} {seed}".encode(), digest_size=8).digest()
+    return np.array([int.from_bytes(digest, "little")], np.uint64)

@@ -1,0 +1,28 @@
+"""TD(0) prediction (Sutton, 1988; Sutton and Barto, section 6.1)."""
+
+from gridkit.plugin import (
+    Agent,
+    Defaults,
+    Learner,
+    Step,
+    Task,
+    hookimpl,
+    nudge,
+    prediction_defaults,
+)
+
+
+def update(agent: Agent, step: Step) -> None:
+    nudge(agent.v, step.state, step.reward + step.discount * agent.v[step.next_state], step.alpha)
+
+
+def defaults(task: Task, options: None) -> Defaults:
+    # A running mean would never forget its first targets, which were built on guesses.
+    rate = max(1 - task.gamma, 1 / (task.distance + 1) ** 2)
+    return prediction_defaults(task)._replace(alpha=f"visits:{rate:.2g}")
+
+
+@hookimpl
+def gridkit_learners() -> list[Learner]:
+    summary = "estimates values by one-step bootstrapping"
+    return [Learner("td0", summary, update, predicts=True, defaults=defaults, ignores=("epsilon",))]
