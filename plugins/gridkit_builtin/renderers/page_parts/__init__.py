@@ -1,0 +1,1 @@
+"""What the `html` renderer is made of: Python packs a view, and the scripts draw it."""
