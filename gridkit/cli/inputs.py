@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
+from gridkit.cli.completion import complete_files, complete_maps, complete_reward_schemes
 from gridkit.errors import InputError, note
 from gridkit.maps import load, parse
 from gridkit.tomltext import parse_assignment
@@ -58,6 +59,7 @@ plugin_option = click.option(
     metavar="FILE.py",
     callback=_load_plugins,
     expose_value=False,
+    shell_complete=complete_files,
     help="Load a plugin that is not packaged.",
 )
 
@@ -72,7 +74,7 @@ params_option = click.option(
 )
 
 map_options = bundle(
-    click.argument("source", metavar="MAP", required=False),
+    click.argument("source", metavar="MAP", required=False, shell_complete=complete_maps),
     click.option("--text", help='The map itself, in place of MAP: --text "S . G"'),
     click.option(
         "--set",
@@ -100,7 +102,12 @@ budget_options = bundle(
 training_options = bundle(
     budget_options,
     click.option("--epsilon", metavar="X", help="The chance of exploring: a number or a schedule."),
-    click.option("--reward", metavar="NAME", help="A reward scheme to train with."),
+    click.option(
+        "--reward",
+        metavar="NAME",
+        shell_complete=complete_reward_schemes,
+        help="A reward scheme to train with.",
+    ),
 )
 
 single_run_options = bundle(

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from gridkit.cli.completion import complete_learners
 from gridkit.cli.inputs import map_options, read_world, single_run_options, training_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.learning import run
@@ -9,7 +10,14 @@ from gridkit.learning import run
 
 @click.command("run")
 @map_options
-@click.option("--algo", default="qlearning", show_default=True, metavar="NAME", help="The learner.")
+@click.option(
+    "--algo",
+    default="qlearning",
+    show_default=True,
+    metavar="NAME",
+    shell_complete=complete_learners,
+    help="The learner.",
+)
 @training_options
 @single_run_options
 @output_options

@@ -1,0 +1,53 @@
+"""What a shell offers on Tab. Each function is a click `shell_complete` callback."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+from click.shell_completion import CompletionItem
+
+from gridkit.maps.library import bundled_maps
+from gridkit.plugins.contracts import Learner, Renderer, RewardScheme
+from gridkit.plugins.registry import installed
+
+Offers = list[CompletionItem]
+
+
+def complete_learners(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    """After a comma, as in `compare --algo a,b`, the last name is completed."""
+    before, comma, last = typed.rpartition(",")
+    return _plugins([Learner], last, before + comma)
+
+
+def complete_reward_schemes(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    return _plugins([RewardScheme], typed)
+
+
+def complete_renderers(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    return _plugins([Renderer], typed)
+
+
+def complete_plugins(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    return _plugins([Learner, RewardScheme, Renderer], typed)
+
+
+def complete_files(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    return [CompletionItem(typed, type="file")]
+
+
+def complete_maps(ctx: click.Context, param: click.Parameter, typed: str) -> Offers:
+    """A shell takes either names or files, so files are left to it when no bundled name fits."""
+    bundled = [name for name in bundled_maps() if name.startswith(typed)]
+    if not bundled:
+        return complete_files(ctx, param, typed)
+    nearby = [path.name for path in Path().glob(f"{typed or '[!.]'}*")]
+    return [CompletionItem(name) for name in sorted({*bundled, *nearby})]
+
+
+def _plugins(kinds: Iterable[type], typed: str, before: str = "") -> Offers:
+    offers = [offer for kind in kinds for offer, _ in installed().offers(kind)]
+    return [
+        CompletionItem(before + offer.name, help=offer.summary)
+        for offer in offers
+        if offer.name.startswith(typed)
+    ]
