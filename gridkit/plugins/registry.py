@@ -7,7 +7,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import pluggy
 
@@ -53,22 +53,38 @@ class Registry:
         """The plugin of this name. A plugin itself may be given in place of its name."""
         if isinstance(name, kind):
             return _sound(name)
-        offers = self.offers(kind)
-        matches = [(offer, provider) for offer, provider in offers if offer.name == name]
-        if len(matches) == 1:
-            return matches[0][0]
-        if matches:
+        return cast(Kind, self.find_any(str(name), kind))
+
+    def find_any(self, name: str, *kinds: type) -> Plugin:
+        """The one plugin of this name, among some kinds or all."""
+        matches = self.named(name, *kinds)
+        if len(matches) > 1:
             origins = " and by ".join(provider.origin for _, provider in matches)
-            problem = f"the {NOUNS[kind]} '{name}' is offered by {origins}"
+            problem = f"the {_noun(kinds)} '{name}' is offered by {origins}"
             raise InputError(problem, "Uninstall or rename one of them.")
-        fix = [suggest(str(name), {offer.name for offer, _ in offers})]
+        return matches[0][0]
+
+    def named(self, name: str, *kinds: type) -> list[tuple[Plugin, Provider]]:
+        """Every offer of this name. There is at least one."""
+        offers = [
+            (o, p) for p in self.providers for o in p.offers if isinstance(o, kinds or Plugin)
+        ]
+        if matches := [(offer, provider) for offer, provider in offers if offer.name == name]:
+            return matches
+        fix = [suggest(name, {offer.name for offer, _ in offers})]
+        for other in (o for p in self.providers for o in p.offers if o.name == name):
+            fix = [f"'{name}' is a {NOUNS[type(other)]}."]
         fix += [f"The plugin '{p.name}' is broken: {p.error}" for p in self.providers if p.error]
-        raise InputError(f"there is no {NOUNS[kind]} called '{name}'", "\n".join(fix))
+        raise InputError(f"there is no {_noun(kinds)} called '{name}'", "\n".join(fix))
 
     def add(self, provider: Provider) -> None:
         """Loading a file again, or running a notebook cell again, replaces what it offered."""
         same = provider.name, provider.source
         self.providers = [p for p in self.providers if (p.name, p.source) != same] + [provider]
+
+
+def _noun(kinds: tuple[type, ...]) -> str:
+    return NOUNS[kinds[0]] if len(kinds) == 1 else "plugin"
 
 
 @cache
