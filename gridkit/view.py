@@ -106,4 +106,4 @@ class Viewable:
         return render(self.view(), renderer, path, options)
 
     def __str__(self) -> str:
-        return str(self.render("ascii"))
+        return str(self.render("ascii", color=False)).removesuffix("\n")

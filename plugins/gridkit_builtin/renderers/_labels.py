@@ -1,0 +1,70 @@
+"""Numbers and tiles in words, the same in the terminal and in figures."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gridkit.plugin import Floats, Layout, Tile, View, World
+
+MOST_KEYS = 12
+# For a tile whose own symbol cannot be shown.
+STAND_INS = {"floor": ".", "wall": "#", "start": "S", "goal": "G", "trap": "X", "special": "~"}
+
+
+def finite_range(numbers: Floats) -> tuple[float, float]:
+    finite = numbers[np.isfinite(numbers)]
+    return (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+
+
+def value_format(values: Floats, decimals: int | None) -> Callable[[float], str]:
+    """One format for a whole table: three figures for its largest value, and whole ones bare."""
+    finite = values[np.isfinite(values)]
+    largest = np.abs(finite).max(initial=0)
+    if decimals is not None:
+        spec = f"z.{decimals}f"
+    elif largest >= 1e6 or 0 < largest < 1e-3:
+        spec = "z.1e"
+    elif (np.abs(finite - finite.round()) < 1e-6).all():
+        spec = "z.0f"
+    else:
+        magnitude = math.floor(math.log10(largest * (1 - 1e-9)))
+        spec = f"z.{max(2 - magnitude, 0)}f"
+    return lambda value: format(value, spec)
+
+
+def short(number: float) -> str:
+    """A number for an axis: 0.123, 45.6, 7890, 12.3k, 4M."""
+    for size, suffix in (1e9, "G"), (1e6, "M"), (1e3, "k"):
+        if max(size, 1e4) <= abs(number) < 1000 * size:
+            return f"{number / size:.4g}{suffix}"
+    return f"{number:z.0f}" if 100 <= abs(number) < 1e4 else f"{number:z.3g}"
+
+
+def keyed_tiles(layout: Layout) -> list[tuple[Tile, str]]:
+    """The tiles that a legend explains, with their names. A number cell explains itself."""
+    named = [
+        (tile, tile.label or tile.role)
+        for tile in layout.tiles
+        if tile.label or not (tile.role in ("floor", "special") or tile.symbol[1:2].isdigit())
+    ]
+    order = "start", "goal", "trap", "special", "floor", "wall"
+    return sorted(named, key=lambda entry: order.index(entry[0].role))[:MOST_KEYS]
+
+
+def acts_by_itself(world: World, tile: Tile, state: int) -> bool:
+    """Whether this is a jump or an exit, where an arrow would suggest a choice."""
+    if world.model is None or tile.role in ("floor", "start"):
+        return False
+    successors = world.model.successor[state]
+    return bool(successors[0] != state and (successors == successors[0]).all())
+
+
+def is_study(view: View) -> bool:
+    """A study's subject is its charts or its table. Its world only comes along."""
+    return view.values is None and view.policy is None and bool(view.charts or view.table)
+
+
+def is_numeric(column: Sequence[str]) -> bool:
+    """Whether a table's column is mostly numbers, which are aligned to the right."""
+    return 2 * sum(text.lstrip("+-")[:1].isdigit() for text in column) >= len(column)

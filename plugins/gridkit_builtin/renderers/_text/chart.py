@@ -1,0 +1,125 @@
+"""Line charts in characters: braille dots where possible, and else a marker for each line."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from gridkit.plugin import Bools, Chart, Floats
+from gridkit_builtin.renderers._labels import finite_range, short
+from gridkit_builtin.renderers._palette import SERIES
+from gridkit_builtin.renderers._text.pen import Panel, Pen, left, size
+
+MARKERS = "*o+x#@%="
+# The bit of each dot in a braille character, by its row and column.
+BRAILLE = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+
+Range = tuple[float, float]
+
+
+def plot(chart: Chart, pen: Pen, width: int, height: int) -> Panel:
+    title = pen.bold(pen.clean(chart.title))
+    ys = np.concatenate([[], *(series.y for series in chart.series)])
+    if not np.isfinite(ys).any():
+        return [title, pen.dim("nothing finite to plot")]
+    edges = [edge for s in chart.series for edge in (s.low, s.high) if edge is not None]
+    y_range = low, high = finite_range(np.concatenate([ys, *edges]))
+    x_range = finite_range(np.concatenate([series.x for series in chart.series]))
+    if chart.x_ticks:
+        x_range = -0.25, len(chart.x_ticks) - 0.75
+    labels = [short(high), *[""] * (height - 2), short(low)]
+    if low == high:
+        y_range = low - 1, high + 1
+        labels = [short(low) if row == height // 2 else "" for row in range(height)]
+    margin = max(map(len, labels))
+    width = max(width - margin - 2, 8)
+    canvas = _canvas(chart, pen, x_range, y_range, (height, width))
+    lines = [title]
+    for label, row in zip(labels, canvas.tolist(), strict=True):
+        axis = pen.glyph("┤", "+") if label else pen.glyph("│", "|")
+        lines.append(pen.dim(f"{label:>{margin}} {axis}") + "".join(row))
+    lines.append(" " * (margin + 1) + pen.dim(pen.glyph("└" + "─" * width, "+" + "-" * width)))
+    below = _x_axis(chart, pen, x_range, width)
+    return lines + [" " * (margin + 2) + pen.dim(line) for line in below]
+
+
+def legend(chart: Chart, pen: Pen) -> Panel:
+    if len(chart.series) < 2:
+        return []
+    markers = "━" if _in_braille(chart, pen) else MARKERS
+    return pen.keys(
+        [
+            f"{pen.tint(2 * marker, color)} {pen.clean(series.label)}"
+            for series, marker, color in zip(chart.series, cycle(markers), cycle(SERIES))
+        ]
+    )
+
+
+def _in_braille(chart: Chart, pen: Pen) -> bool:
+    """Dots all look alike, so several lines of them need colour."""
+    return pen.unicode and (pen.color or len(chart.series) == 1)
+
+
+def _canvas(
+    chart: Chart, pen: Pen, x_range: Range, y_range: Range, shape: tuple[int, int]
+) -> np.ndarray:
+    height, width = shape
+    canvas = np.full(shape, " ", object)
+    styled = list(zip(chart.series, cycle(MARKERS), cycle(SERIES)))
+    for series, _, color in styled:
+        if series.low is not None and series.high is not None:
+            top = _rows(series.x, series.high, x_range, y_range, shape)
+            bottom = _rows(series.x, series.low, x_range, y_range, shape)
+            canvas[_between(top, bottom, height)] = pen.dim(pen.tint(pen.glyph("·", "."), color))
+    for series, marker, color in styled:
+        if not _in_braille(chart, pen):
+            dots = _line(_rows(series.x, series.y, x_range, y_range, shape), height)
+            canvas[dots] = pen.tint(marker, color)
+            continue
+        dots = _line(
+            _rows(series.x, series.y, x_range, y_range, (4 * height, 2 * width)), 4 * height
+        )
+        codes = (dots.reshape(height, 4, width, 2) * BRAILLE[:, np.newaxis]).sum(axis=(1, 3))
+        canvas[codes > 0] = [pen.tint(chr(0x2800 + code), color) for code in codes[codes > 0]]
+    return canvas
+
+
+def _rows(x: Floats, y: Floats, x_range: Range, y_range: Range, shape: tuple[int, int]) -> Floats:
+    """For each column, the row that the line is in, or NaN where there is no line."""
+    (height, width), (first, last), (low, high) = shape, x_range, y_range
+    if not len(x):
+        return np.full(width, np.nan)
+    places = (np.asarray(x) - first) / (last - first or 1) * (width - 1)
+    y = np.where(np.isfinite(y), y, np.nan)
+    heights = np.interp(np.arange(width), places, y, np.nan, np.nan)
+    # A point with no finite neighbour still shows.
+    own, lone = places.round().astype(int), ~np.isnan(y)
+    lone &= np.isnan(heights[own])
+    heights[own[lone]] = y[lone]
+    return np.asarray(((high - heights) / (high - low) * (height - 1)).round())
+
+
+def _line(rows: Floats, height: int) -> Bools:
+    """Each column reaches up or down to the one before it, so that steep parts stay joined."""
+    before = np.concatenate([rows[:1], rows[:-1]])
+    reach = np.where(np.isnan(before), rows, before + np.sign(rows - before))
+    return _between(np.minimum(rows, reach), np.maximum(rows, reach), height)
+
+
+def _between(top: Floats, bottom: Floats, height: int) -> Bools:
+    rows = np.arange(height)[:, np.newaxis]
+    return (rows >= top) & (rows <= bottom)
+
+
+def _x_axis(chart: Chart, pen: Pen, x_range: Range, width: int) -> Sequence[str]:
+    name, (first, last) = pen.clean(chart.x_label), x_range
+    if not chart.x_ticks:
+        start, end = short(first), short(last)
+        return [left(left(start + " ", (width - size(name)) // 2) + name, width - len(end)) + end]
+    ticks = ""
+    for place, tick in enumerate(map(pen.clean, chart.x_ticks)):
+        centre = round((place - first) / (last - first) * (width - 1))
+        start = max(0, min(centre - size(tick) // 2, width - size(tick)))
+        if not ticks or start > size(ticks):
+            ticks = left(ticks, start) + tick
+    return [ticks, " " * ((width - size(name)) // 2) + name]

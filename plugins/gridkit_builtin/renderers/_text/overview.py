@@ -1,0 +1,121 @@
+"""Summaries, for a map that is too large to draw and for a world that has no cells."""
+
+import numpy as np
+
+from gridkit.plugin import Ints, Layout, View, World
+from gridkit_builtin.renderers import _palette as palette
+from gridkit_builtin.renderers._labels import STAND_INS, finite_range, short, value_format
+from gridkit_builtin.renderers._text.cells import shade
+from gridkit_builtin.renderers._text.pen import GAP, Panel, Pen, width_of
+from gridkit_builtin.renderers._text.table import columns
+
+MOST_ROWS, MOST_COLUMNS = 16, 48
+MOST_SAMPLES = 50_000
+LISTED_ROWS = 12
+
+
+class Thumbnail:
+    """The map shrunk so that each character stands for a block of cells."""
+
+    def __init__(self, view: View, world: World, layout: Layout, pen: Pen) -> None:
+        self.view, self.world, self.layout, self.pen = view, world, layout, pen
+        rows, columns = layout.shape
+        # A character is twice as tall as it is wide.
+        scale = min(MOST_ROWS / rows, min(MOST_COLUMNS, pen.width - 2) / (2 * columns), 1)
+        self.shape = max(round(rows * scale), 1), max(round(2 * columns * scale), 1)
+        self.shape = self.shape[0], min(self.shape[1], columns)
+
+    def tiles(self) -> Panel:
+        layout, pen = self.layout, self.pen
+        roles = np.array([tile.role for tile in layout.tiles])
+        tiles = layout.tile_index.ravel()
+        cells = _sample(tiles.size)
+        walls = np.nan_to_num(self._means(cells, (roles == "wall")[tiles[cells]]))
+        ramp = pen.glyph(" ░▒▓█", " .:+#")
+        marks = [pen.dim(ramp[round(4 * share)].strip()) or " " for share in walls.tolist()]
+        path = layout.cell_of[np.asarray(self.view.path, int)]
+        for block in set(self._blocks(path[path >= 0]).tolist()):
+            marks[block] = pen.fill(pen.glyph("•", "*"), palette.PATH)
+        for role in "goal", "start":
+            for block in set(self._blocks(np.flatnonzero((roles == role)[tiles])).tolist()):
+                marks[block] = pen.fill(STAND_INS[role], palette.ROLES[role])
+        return self._framed("Map, shrunk", marks)
+
+    def values(self) -> Panel:
+        assert self.view.values is not None
+        values, pen = self.view.values[: self.world.live], self.pen
+        states = _sample(len(values))
+        means = self._means(self.layout.cell_of[states], values[states])
+        low, high = finite_range(means)
+        ramp = " " * 9 if pen.color else pen.glyph("▁▁▂▃▄▅▆▇█", ".:-=+*%#@")
+        colors = [shade(mean, low, high) for mean in means.tolist()]
+        marks = [pen.fill(ramp[palette.VALUES.index(c)], c) if c else " " for c in colors]
+        scale = "".join(map(pen.fill, ramp, palette.VALUES))
+        low, high = finite_range(values)
+        return [*self._framed("Values, shrunk", marks), f"{short(low)} {scale} {short(high)}"]
+
+    def _blocks(self, cells: Ints) -> Ints:
+        (rows, columns), (height, width) = self.layout.shape, self.shape
+        row, column = np.divmod(cells.astype(int), columns)
+        return row * height // rows * width + column * width // columns
+
+    def _means(self, cells: Ints, numbers: np.ndarray) -> np.ndarray:
+        blocks, count = self._blocks(cells), self.shape[0] * self.shape[1]
+        with np.errstate(invalid="ignore"):
+            return np.bincount(blocks, numbers, count) / np.bincount(blocks, None, count)
+
+    def _framed(self, title: str, marks: list[str]) -> Panel:
+        pen, width = self.pen, self.shape[1]
+        side, rule = pen.dim(pen.glyph("│", "|")), pen.glyph("─", "-") * width
+        rows = ["".join(marks[first : first + width]) for first in range(0, len(marks), width)]
+        return [
+            pen.bold(title),
+            pen.dim(pen.glyph(f"┌{rule}┐", f"+{rule}+")),
+            *(side + row + side for row in rows),
+            pen.dim(pen.glyph(f"└{rule}┘", f"+{rule}+")),
+        ]
+
+
+def _sample(count: int) -> Ints:
+    """Indices spread by the golden ratio, which no regular pattern of walls can line up with."""
+    if count <= MOST_SAMPLES:
+        return np.arange(count)
+    return (np.arange(MOST_SAMPLES) * 0.6180339887498949 % 1 * count).astype(int)
+
+
+def list_states(view: View, world: World, pen: Pen, decimals: int | None) -> list[Panel]:
+    """The first states with their values and actions, in as many columns as fit."""
+    assert view.values is not None
+    values = view.values[: world.live]
+    spell = value_format(values, decimals)
+
+    def row(state: int) -> list[str]:
+        if view.unvisited is not None and view.unvisited[state]:
+            return [str(state), "?", "?"]
+        action = -1 if view.policy is None else view.policy[state]
+        wrong = " !" if view.wrong is not None and view.wrong[state] else ""
+        return [
+            str(state),
+            spell(values[state]),
+            world.actions[action] + wrong if action >= 0 else "",
+        ]
+
+    header = ["state", "value", "action"][: 2 if view.policy is None else 3]
+    panels: list[Panel] = []
+    used = shown = 0
+    while shown < world.live:
+        states = range(shown, min(shown + LISTED_ROWS, world.live))
+        panel = columns(header, [row(state)[: len(header)] for state in states], pen)
+        used += width_of(panel) + GAP
+        if panels and used - GAP > pen.width:
+            break
+        panels.append(panel)
+        shown = states.stop
+    notes = []
+    if shown < world.live:
+        low, high = map(short, finite_range(values))
+        notes.append(f"The first {shown} of {world.live:,} states; values run from {low} to {high}")
+    for flags, key in (view.wrong, "! wrong action"), (view.unvisited, "? never visited"):
+        if flags is not None and flags[:shown].any():
+            notes.append(key)
+    return [pen.flow(panels)[0] + pen.keys(notes)]
