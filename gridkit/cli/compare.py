@@ -1,0 +1,51 @@
+from typing import Any
+
+import click
+
+from gridkit.cli.completion import complete_learners
+from gridkit.cli.inputs import Count, map_options, read_world, training_options
+from gridkit.cli.outputs import Output, output_options
+from gridkit.experiments.comparison import compare
+from gridkit.experiments.runs import CHECKPOINTS
+
+jobs_option = click.option(
+    "-j", "--jobs", type=Count(), help="How many processes.  [default: all cores, if it pays]"
+)
+
+
+@click.command("compare")
+@map_options
+@click.option(
+    "--algo",
+    "algos",
+    required=True,
+    multiple=True,
+    metavar="A,B",
+    shell_complete=complete_learners,
+    help="The learners, each with any options of its own: sarsa,qlearning:alpha=0.5",
+)
+@click.option("--seeds", type=Count(), default=20, show_default=True, help="Run seeds 0 to N-1.")
+@training_options
+@click.option(
+    "--checkpoints",
+    type=Count(),
+    default=CHECKPOINTS,
+    show_default=True,
+    help="How often each run's policy is graded.",
+)
+@jobs_option
+@output_options
+def command(
+    source: str | None,
+    text: str | None,
+    overrides: dict[str, Any],
+    gamma: float | None,
+    output: Output,
+    **settings: Any,
+) -> None:
+    """Compare learners over many seeds, with intervals.
+
+    An option such as --alpha goes to every learner that has it.
+    """
+    world = read_world(source, text, overrides, gamma)
+    output.deliver(compare(world, options=output.other_params, **settings))

@@ -1,0 +1,1 @@
+"""Many runs at once: comparisons, sweeps, and the workers that do them."""

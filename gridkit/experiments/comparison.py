@@ -1,0 +1,191 @@
+"""`gridkit.compare`: several learners on one world, over many seeds."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gridkit.arrays import Floats
+from gridkit.errors import GridkitError, InputError
+from gridkit.experiments import curves
+from gridkit.experiments.entrants import Algo, canonical, read_entrants, refuse_unused
+from gridkit.experiments.findings import Difference, describe_differences, find_differences
+from gridkit.experiments.report import KEY, Report, summary_table
+from gridkit.experiments.runs import CHECKPOINTS, MAX_RUNS, Run, Setup, read_seeds
+from gridkit.experiments.statistics import LEVEL, Measures, Summary
+from gridkit.experiments.workers import Workload, check_jobs
+from gridkit.maps import load
+from gridkit.plugins.contracts import RewardScheme
+from gridkit.solution import exact_solution, note_if_unreachable
+from gridkit.tables import counted, number
+from gridkit.training.job import Engine
+from gridkit.view import Chart, Series, View
+from gridkit.world import World
+
+
+class Record:
+    """One learner's runs. They are taken in the order of the seeds, whichever finishes first."""
+
+    def __init__(self, setup: Setup, seeds: Sequence[int]) -> None:
+        self.setup, self.seeds = setup, seeds
+        self.runs: list[Run] = []
+        self.gaps = np.zeros((len(seeds), len(setup.marks) if setup.world.model else 0))
+        """[seed, checkpoint]: how far the policy's exact value is below the optimum."""
+        self.curves = curves.MeanCurves(curves.bin_edges(setup.budget))
+        self._early: dict[int, tuple[Run, Floats, Floats]] = {}
+
+    def add(self, run: Run, gaps: Floats, curve: Floats) -> None:
+        self._early[run.seed] = run, gaps, curve
+        while self._early and self.seeds[len(self.runs)] in self._early:
+            run, self.gaps[len(self.runs)], curve = self._early.pop(self.seeds[len(self.runs)])
+            self.runs.append(run)
+            self.curves.add(curve)
+
+    def gap_series(self, label: str) -> Series:
+        """Quartiles, since one endless policy would make the mean infinite."""
+        low, median, high = np.quantile(self.gaps, [0.25, 0.5, 0.75], axis=0, method="inverted_cdf")
+        return Series(label, self.setup.marks.astype(float), median, low, high)
+
+    def optimal_series(self, label: str) -> Series:
+        return Series(label, self.setup.marks.astype(float), 100 * (self.gaps == 0).mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Report):
+    world: World
+    seeds: Sequence[int]
+    records: Mapping[str, Record]
+
+    @property
+    def runs(self) -> dict[str, list[Run]]:
+        """By learner, in the order of the seeds."""
+        return {label: record.runs for label, record in self.records.items()}
+
+    @cached_property
+    def summary(self) -> dict[str, Summary]:
+        return {label: Measures.of(runs).summary() for label, runs in self.runs.items()}
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return list(find_differences({label: Measures.of(r) for label, r in self.runs.items()}))
+
+    @property
+    def optimal_value(self) -> float | None:
+        return exact_solution(self.world).start_value if self.world.model else None
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        for label, runs in self.runs.items():
+            for run in runs:
+                row = {"algo": label} | run._asdict()
+                del row["error"]
+                yield row
+
+    def summaries(self) -> Iterator[tuple[dict[str, Any], Summary]]:
+        return (({"algo": label}, summary) for label, summary in self.summary.items())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "map": self.world.name,
+            "gamma": self.world.gamma,
+            "optimal_value": self.optimal_value,
+            "settings": {label: r.setup.settings._asdict() for label, r in self.records.items()},
+            "differences": [difference._asdict() for difference in self.differences],
+        } | super().to_dict()
+
+    def view(self) -> View:
+        facts = [f"{self.world.describe()}, {counted(len(self.seeds), 'seed')}"]
+        for label, record in self.records.items():
+            budget = counted(record.setup.budget, record.setup.unit)
+            facts.append(f"{label}: {budget}, {record.setup.settings.describe()}".rstrip(", "))
+        title = f"{self.world.title or self.world.name}: {', '.join(self.records)}"
+        table = summary_table(self.summaries())
+        return View(title, facts, list(self._verdict()), charts=list(self._charts()), table=table)
+
+    def _verdict(self) -> Iterator[str]:
+        yield from describe_differences(self.differences)
+        pairs = len(self.records) * (len(self.records) - 1) // 2
+        if pairs and 2 * 0.5 ** len(self.seeds) >= LEVEL / pairs:
+            yield "With so few seeds, no difference can stand out from noise. Raise --seeds."
+        if len({(r.setup.budget, r.setup.unit) for r in self.records.values()}) > 1:
+            yield "The learners have different budgets. For equal ones, give --steps or --episodes."
+        if any(summary.endless for summary in self.summary.values()):
+            yield "An endless policy loops for ever: it is left out of the mean, and ranked last."
+        best = self.optimal_value
+        if best is None:
+            yield "No exact verdict: this environment has no transition table."
+        else:
+            yield f"The optimal value is {number(best)}."
+        yield KEY
+
+    def _charts(self) -> Iterator[Chart]:
+        for unit in dict.fromkeys(record.setup.unit for record in self.records.values()):
+            own = [(label, r) for label, r in self.records.items() if r.setup.unit == unit]
+            band = "(mean ± 2 standard errors)"
+            series = [record.curves.series(label, curves.RETURN) for label, record in own]
+            yield Chart(f"Return per episode {band}", unit, "return", series)
+            if self.world.model:
+                series = [record.gap_series(label) for label, record in own]
+                endless = any(np.isinf(line.y).any() for line in series)
+                title = f"Gap to the optimum (median, quartiles{'; blank if endless' * endless})"
+                yield Chart(title, unit, "gap", series)
+                series = [record.optimal_series(label) for label, record in own]
+                yield Chart("Seeds optimal from the start", unit, "percent", series)
+            series = [record.curves.series(label, curves.LENGTH) for label, record in own]
+            yield Chart(f"Steps per episode {band}", unit, "steps", series)
+
+    def __repr__(self) -> str:
+        seeds = counted(len(self.seeds), "seed")
+        return f"<Comparison of {', '.join(self.records)} on {self.world.name}, {seeds}>"
+
+
+def compare(
+    world: World | Any,
+    algos: Algo | Iterable[Algo],
+    *,
+    seeds: int | Sequence[int] = 20,
+    episodes: int | None = None,
+    steps: int | None = None,
+    gamma: float | None = None,
+    alpha: float | str | None = None,
+    epsilon: float | str | None = None,
+    reward: str | RewardScheme | None = None,
+    options: Mapping[str, Any] | None = None,
+    checkpoints: int = CHECKPOINTS,
+    jobs: int | None = None,
+    engine: Engine = "auto",
+    **more_options: Any,
+) -> Comparison:
+    """Run each learner with seeds 0 to `seeds` - 1, exactly as `gridkit.run` would.
+
+    An option goes to the learners that have it. One learner's own are written
+    `"qlearning:alpha=0.5"` or `("qlearning", {"alpha": 0.5})`. `jobs` is the number of processes;
+    by default, a comparison that is large enough uses all cores.
+    """
+    check_jobs(jobs)
+    entrants = read_entrants(algos)
+    seeds = read_seeds(seeds, len(entrants))
+    if len(seeds) * len(entrants) * checkpoints > (most := MAX_RUNS * CHECKPOINTS):
+        raise InputError(f"runs times checkpoints is more than the limit of {most:,}")
+    world = load(world).with_gamma(gamma)
+    common = {"episodes": episodes, "steps": steps, "alpha": alpha, "epsilon": epsilon}
+    typed = {**common, "reward": reward, **(options or {}), **more_options}
+    given = {canonical(name): value for name, value in typed.items() if value is not None}
+    refuse_unused(given, entrants, [given.get("reward")])
+    note_if_unreachable(world)
+    setups = [
+        Setup.checked(world, e.learner, e.given(given), engine, checkpoints) for e in entrants
+    ]
+    records = [Record(setup, seeds) for setup in setups]
+    workload = Workload(setups, [seeds] * len(setups), detailed=True)
+    with closing(workload.run("comparing", jobs)) as finished:
+        for task, batch in finished:
+            for run in batch.runs:
+                if run.error:
+                    label = entrants[task.setting].label
+                    raise GridkitError(f"{label}, seed {run.seed}: {run.error}")
+            for run, detail in zip(batch.runs, batch.details, strict=True):
+                records[task.setting].add(run, *detail)
+    return Comparison(world, seeds, {e.label: r for e, r in zip(entrants, records, strict=True)})

@@ -1,0 +1,170 @@
+"""Sharing runs out in batches: in this process, among local workers, or on a cluster."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from functools import lru_cache
+from typing import NamedTuple
+
+from gridkit.errors import InputError, note
+from gridkit.experiments.runs import Batch, Run, Runner, Setup
+from gridkit.experiments.shipping import Packer, Parcel, run_parcel
+from gridkit.progress import Progress
+
+BATCH_SECONDS = 0.15
+MAX_JOBS = 1024
+# Rough costs, which decide only where work is done.
+RUN_SECONDS, STEP_SECONDS = 1e-3, 2.5e-8
+WORTH_WORKERS_SECONDS = 1.0
+# Work that looked small goes to workers after all once it has taken this long.
+PATIENCE_SECONDS = 4.0
+CRASHED = "its worker process crashed, or was killed for lack of memory"
+
+
+class Task(NamedTuple):
+    setting: int
+    seeds: Sequence[int]
+
+
+Finished = Generator[tuple[Task, Batch], None, None]
+
+
+class Workload:
+    """The runs to do, cut into batches that grow until each takes a moment."""
+
+    def __init__(
+        self, setups: Sequence[Setup], seeds: Sequence[Sequence[int]], detailed: bool
+    ) -> None:
+        """`seeds` has the seeds for each setup."""
+        self.setups, self.seeds, self.detailed = setups, seeds, detailed
+        self.runs = sum(map(len, seeds))
+        self.steps = sum(s.likely_steps * len(own) for s, own in zip(setups, seeds, strict=True))
+        self.sizes = [1] * len(setups)
+        self.tasks = self._cut()
+        self.packer = Packer(setups, self.steps, detailed)
+        self.parcel = lru_cache(2)(self._parcel)
+        self.runner = lru_cache(1)(self._runner)
+
+    def _cut(self) -> Iterator[Task]:
+        for setting, seeds in enumerate(self.seeds):
+            done = 0
+            while batch := seeds[done : done + self.sizes[setting]]:
+                done += len(batch)
+                yield Task(setting, batch)
+
+    def _parcel(self, setting: int) -> Parcel:
+        return self.packer.pack(self.setups[setting])
+
+    def _runner(self, setting: int) -> Runner:
+        return Runner(self.setups[setting], self.steps, self.detailed)
+
+    def run(self, label: str, jobs: int | None, scheduler: str | None = None) -> Finished:
+        """Batches as they finish, in no fixed order."""
+        if not self.runs:
+            return
+        if scheduler:
+            from gridkit.experiments.cluster import on_cluster
+
+            finished = on_cluster(self, scheduler)
+        else:
+            finished = self._on_this_machine(jobs)
+        done, said, started = 0, set(), set()
+        with Progress(label, self.runs) as progress, closing(finished):
+            progress.update(0)
+            for task, batch in finished:
+                pace = len(batch.runs) / max(batch.seconds, 1e-4)
+                self.sizes[task.setting] = max(
+                    1, min(int(pace * BATCH_SECONDS), 8 * len(task.seeds))
+                )
+                for message in set(batch.notes) - said:
+                    said.add(message)
+                    note(message)
+                yield task, batch
+                if (algo := self.setups[task.setting].learner.name) not in started:
+                    started.add(algo)
+                    progress.restart_clock()  # a first batch includes compiling
+                progress.update(done := done + len(batch.runs))
+
+    def _on_this_machine(self, jobs: int | None) -> Finished:
+        left = self.runs
+        if jobs is None and left * RUN_SECONDS + self.steps * STEP_SECONDS < WORTH_WORKERS_SECONDS:
+            began = time.monotonic()
+            for task, batch in self._here():
+                yield task, batch
+                left -= len(task.seeds)
+                waited = time.monotonic() - began
+                if waited > PATIENCE_SECONDS and left > (self.runs - left) / 2:
+                    break
+        if left > 1 and jobs is None:
+            from joblib import cpu_count
+
+            jobs = cpu_count()
+        workers = min(jobs or 1, left)
+        yield from self._on_workers(workers) if workers > 1 else self._here()
+
+    def _here(self) -> Finished:
+        for task in self.tasks:
+            yield task, self.runner(task.setting).run(task.seeds)
+
+    def _on_workers(self, workers: int) -> Finished:
+        """A crash takes down every worker, so the runs it caught are tried again one by one."""
+        from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+        sent: dict[tuple[int, int], Task] = {}
+
+        def noted() -> Iterator[Task]:
+            for task in self.tasks:
+                sent[task.setting, task.seeds[0]] = task
+                yield task
+
+        while True:
+            try:
+                for task, batch in self._in_parallel(noted(), workers):
+                    del sent[task.setting, task.seeds[0]]
+                    yield task, batch
+                return
+            except TerminatedWorkerError:
+                caught = [Task(setting, [s]) for setting, seeds in sent.values() for s in seeds]
+                sent.clear()
+            for task in caught:
+                try:
+                    yield from self._in_parallel(iter([task]), workers)
+                except TerminatedWorkerError:
+                    yield task, Batch([Run(task.seeds[0], error=CRASHED)], [], BATCH_SECONDS)
+
+    def _in_parallel(self, tasks: Iterator[Task], workers: int) -> Finished:
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(
+            workers,
+            "loky",
+            return_as="generator_unordered",
+            batch_size=1,
+            initializer=_become_worker,
+            initargs=(os.getpid(),),
+        )
+        yield from parallel(delayed(_run_task)(task, self.parcel(task.setting)) for task in tasks)
+
+
+def check_jobs(jobs: int | None) -> None:
+    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
+        raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}", "Omit it for all cores.")
+
+
+def _run_task(task: Task, parcel: Parcel) -> tuple[Task, Batch]:
+    return task, run_parcel(parcel, task.seeds)
+
+
+def _become_worker(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
