@@ -4,6 +4,7 @@ from typing import Any
 import click
 import msgspec
 
+from gridkit.cli.completion import complete_plugins
 from gridkit.cli.inputs import plugin_option
 from gridkit.errors import plain
 from gridkit.maps import load
@@ -25,7 +26,7 @@ Entry = dict[str, Any]
 
 
 @click.command("list")
-@click.argument("name", required=False)
+@click.argument("name", required=False, shell_complete=complete_plugins)
 @click.option("--json", "as_json", is_flag=True, help="Print the list as JSON.")
 @plugin_option
 def command(name: str | None, as_json: bool) -> None:

@@ -1,16 +1,20 @@
-"""The only module that imports numba."""
+"""Handing plain functions to numba, and saying in a line why it refuses one."""
 
 import re
 import warnings
 from collections.abc import Callable
+from enum import Enum
 from pathlib import Path
-from types import CellType, FunctionType, ModuleType
+from types import CellType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 import numba
+import numpy as np
 
-from gridkit.jit import CompileError
+from gridkit.jit import CompileError, extensions
 from gridkit.jit.fingerprint import fingerprint, is_library, members, names_used, type_signature
+
+_COMPILABLE = np.ndarray, np.generic, np.random.Generator, int, float, str, Enum, NoneType
 
 
 def compile_function(
@@ -18,7 +22,10 @@ def compile_function(
 ) -> Callable[..., Any]:
     """Machine code for a function and the plain functions it calls, for arguments like these."""
     types = type_signature(arguments)
-    key = fingerprint(function, types, Path(__file__).read_bytes())
+    for argument in arguments:
+        _refuse_objects(argument, type(argument).__name__.lower())
+    toolchain = [Path(file).read_bytes() for file in (__file__, extensions.__file__)]
+    key = fingerprint(function, types, toolchain)
     # A later process could not look up a type that was defined in a script or inside a function.
     cache = not re.search("__main__|<locals>", repr(types))
     failure: Exception | None = None
@@ -37,6 +44,16 @@ def compile_function(
     raise CompileError(_cause(str(failure))) from failure
 
 
+def _refuse_objects(value: Any, name: str) -> None:
+    """numba would not name the culprit, and would lose what a rule writes to a list or a set."""
+    if isinstance(value, tuple):
+        for k, item in enumerate(value):
+            fields = getattr(value, "_fields", None)
+            _refuse_objects(item, f"{name}.{fields[k]}" if fields else f"{name}[{k}]")
+    elif not isinstance(value, _COMPILABLE) or getattr(value, "dtype", None) == object:  # noqa: E721
+        raise CompileError(f"{name} is a {type(value).__name__}, not arrays and numbers")
+
+
 class _Copier:
     """Copies functions so that they call compiled copies of their helpers.
 
@@ -45,7 +62,9 @@ class _Copier:
 
     def __init__(self, key: str, allocates: bool) -> None:
         self.key = key
-        self.flags = {"_nrt": allocates, "error_model": "numpy", "no_cfunc_wrapper": True}
+        self.flags: dict[str, Any] = {"_nrt": allocates, "error_model": "numpy"}
+        self.flags["no_cfunc_wrapper"] = True
+        self.flags["pipeline_class"] = extensions.Pipeline
         self.copies: dict[Any, Any] = {}
 
     def entry(self, function: Any, cached: bool) -> Any:
@@ -61,6 +80,7 @@ class _Copier:
         cells = tuple(CellType() for _ in function.__closure__ or ())
         namespace = {"__name__": function.__module__}
         copy = FunctionType(function.__code__, namespace, None, function.__defaults__, cells)
+        copy.__kwdefaults__ = function.__kwdefaults__
         copy.__qualname__ = f"{function.__name__.strip('<>')}_{len(self.copies)}_{self.key}"
         self.copies[function] = numba.njit(**self.flags, **flags)(copy)
         names = names_used(function.__code__)
@@ -73,6 +93,8 @@ class _Copier:
     def _value(self, value: Any, names: tuple[str, ...]) -> Any:
         value = getattr(value, "py_func", value)
         if isinstance(value, FunctionType) and not is_library(value.__module__):
+            if value in extensions.REPLACEMENTS:
+                return extensions.REPLACEMENTS[value]
             if value in self.copies:
                 return self.copies[value]
             checked = not value.__globals__.get("INDICES_ARE_TRUSTED")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import Enum
 from functools import partial
 from hashlib import blake2b
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,8 @@ def members(namespace: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]
 def type_signature(value: Any) -> Any:
     """As much of a value's type as compiled code depends on."""
     if isinstance(value, np.ndarray):
-        return str(value.dtype), value.ndim, value.flags.c_contiguous, value.flags.writeable
+        flags = value.flags
+        return str(value.dtype), value.ndim, flags.c_contiguous, flags.fnc, flags.writeable
     kind = f"{type(value).__module__}.{type(value).__qualname__}"
     if isinstance(value, tuple):
         return kind, getattr(value, "_fields", ()), *map(type_signature, value)
@@ -63,18 +64,30 @@ def _parts(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[str |
         yield from _parts(value.co_consts, names, seen)
     elif isinstance(value, np.ndarray):
         yield from (f"{value.dtype}{value.shape}", value.tobytes())
-    elif isinstance(value, tuple | list):
+    elif isinstance(value, tuple):
         yield f"{type(value).__name__}{len(value)}{getattr(value, '_fields', '')}"
         for item in value:
             yield from _parts(item, names, seen)
-    elif isinstance(value, dict):
-        yield from _parts(list(value.items()), names, seen)
+    elif id(value) in seen:
+        yield "an object that holds itself"
+    else:
+        seen.add(id(value))
+        yield from _contents(value, names, seen)
+        seen.remove(id(value))
+
+
+def _contents(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[str | bytes]:
+    if isinstance(value, list | dict):
+        yield type(value).__name__
+        yield from _parts(tuple(value.items() if isinstance(value, dict) else value), names, seen)
     elif isinstance(value, set | frozenset):
         yield from sorted(map(repr, value))
     elif isinstance(value, partial):
         yield from _parts((value.func, value.args, value.keywords), names, seen)
-    elif hasattr(value, "py_func"):
-        yield from _parts(value.py_func, names, seen)
+    elif isinstance(value, MethodType):
+        yield from _parts((value.__func__, value.__self__), names, seen)
+    elif callable(value) and isinstance(getattr(value, "__wrapped__", None), FunctionType):
+        yield from _parts(value.__wrapped__, names, seen)  # numba's decorators, and caches
     elif type(value).__repr__ is object.__repr__:  # its repr would hold an address
         yield from _parts((type(value), getattr(value, "__dict__", None)), names, seen)
     else:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 from msgspec import Meta
 
 from gridkit.errors import InputError, PluginError, suggest
-from gridkit.validation import Invalid, convert, describe
+from gridkit.validation import Invalid, convert
 
 
 def option(description: str, **limits: float) -> Meta:
@@ -32,10 +32,9 @@ def fields(options: type | None) -> dict[str, Field]:
     defaults = getattr(options, "_field_defaults", None)
     if defaults is None or len(defaults) < len(getattr(options, "_fields", ())):
         raise PluginError("options must be a NamedTuple class in which every field has a default")
-    found = {}
-    for name, kind in get_type_hints(options, include_extras=True).items():
-        found[name] = Field(kind, defaults[name], _description(kind))
-    return found
+    hints = get_type_hints(options, include_extras=True)
+    kinds = {name: hints.get(name, type(default)) for name, default in defaults.items()}
+    return {name: Field(kind, defaults[name], _description(kind)) for name, kind in kinds.items()}
 
 
 def _description(kind: Any) -> str:
@@ -58,13 +57,6 @@ def build(options: type | None, given: Mapping[str, Any], owner: str) -> Any:
         except Invalid as error:
             raise InputError(f"{owner}: {name} {error.problem}", error.fix) from None
     return (options or NoOptions)(**values)
-
-
-def help_lines(options: type | None) -> list[str]:
-    return [
-        f"{name}={spelled(field.default)}: {field.description} ({describe(field.kind)})"
-        for name, field in fields(options).items()
-    ]
 
 
 def spelled(value: Any) -> str:

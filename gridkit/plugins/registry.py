@@ -1,12 +1,11 @@
 """Every learner, reward scheme and renderer on offer, and the plugins that failed to load."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple, TypeVar, cast
 
 import pluggy
@@ -15,6 +14,8 @@ from gridkit.errors import InputError, PluginError, suggest
 from gridkit.files import PathLike, read_text
 from gridkit.plugins.blame import describe_failure
 from gridkit.plugins.contracts import Hooks, Learner, Plugin, Renderer, RewardScheme
+from gridkit.plugins.loose import execute
+from gridkit.plugins.soundness import sound, warn_if_unseeded
 
 Kind = TypeVar("Kind", Learner, RewardScheme, Renderer)
 
@@ -51,9 +52,9 @@ class Registry:
 
     def find(self, kind: type[Kind], name: str | Kind) -> Kind:
         """The plugin of this name. A plugin itself may be given in place of its name."""
-        if isinstance(name, kind):
-            return _sound(name)
-        return cast(Kind, self.find_any(str(name), kind))
+        found = sound(name) if isinstance(name, kind) else self.find_any(str(name), kind)
+        warn_if_unseeded(found)
+        return cast(Kind, found)
 
     def find_any(self, name: str, *kinds: type) -> Plugin:
         """The one plugin of this name, among some kinds or all."""
@@ -96,7 +97,7 @@ def register(*plugins: Plugin | object) -> None:
     """Offer learners, reward schemes, renderers, or objects with hooks, from a script."""
     for plugin in plugins:
         if isinstance(plugin, Plugin):
-            provider = Provider(f"{NOUNS[type(plugin)]} {plugin.name}", None, (_sound(plugin),))
+            provider = Provider(f"{NOUNS[type(plugin)]} {plugin.name}", None, (sound(plugin),))
         else:
             name = getattr(plugin, "__name__", type(plugin).__name__)
             provider = _load(name, None, lambda plugin=plugin: plugin)  # type: ignore[misc]
@@ -109,16 +110,7 @@ def load_file(path: PathLike) -> Provider:
     """Run a Python file and offer what its hooks return. A broken one is noted in the result."""
     source = read_text(path)
     file = Path(path).resolve()
-
-    def execute() -> ModuleType:
-        # Python's own bytecode cache can miss an edit made within the same second.
-        module = ModuleType(f"gridkit_file_{file.stem.replace('.', '_')}")
-        module.__file__ = str(file)
-        sys.modules[module.__name__] = module
-        exec(compile(source, file, "exec"), vars(module))
-        return module
-
-    provider = _load(file.name, file, execute)
+    provider = _load(file.name, file, lambda: execute(source, file))
     installed().add(provider)
     return provider
 
@@ -142,22 +134,15 @@ def _collect(manager: pluggy.PluginManager, plugin: object) -> tuple[Plugin, ...
         if hook.name not in HOOKS:
             raise PluginError(f"'{hook.name}' is not a hook. {suggest(hook.name, HOOKS)}")
         kind = HOOKS[hook.name]
-        for returned in hook():
-            for offer in [returned] if isinstance(returned, Plugin) else returned:
+        for returned in hook() or [None]:
+            many = isinstance(returned, Iterable) and not isinstance(returned, Plugin)
+            for offer in returned if many else [returned]:
                 if not isinstance(offer, kind):
                     raise PluginError(f"{hook.name} must return a list of {kind.__name__}")
-                offers.append(_sound(offer))
+                offers.append(sound(offer))
+    for name in HOOKS.keys() & dir(plugin):
+        if manager.parse_hookimpl_opts(plugin, name) is None:
+            raise PluginError(f"{name} needs @hookimpl on the line above it")
     if not offers:
         raise PluginError(f"it offers nothing; mark one of {', '.join(HOOKS)} with @hookimpl")
     return tuple(offers)
-
-
-def _sound(plugin: Any) -> Any:
-    name = plugin.name
-    if not isinstance(name, str) or not name.replace("-", "").replace("_", "").isalnum():
-        raise PluginError(f"a plugin's name is made of letters, digits, - and _; not {name!r}")
-    if not isinstance(plugin.summary, str):
-        raise PluginError(f"{name}: the second argument is a summary, in text")
-    if isinstance(plugin, Learner) and not (plugin.after_step or plugin.after_episode):
-        raise PluginError(f"{name}: a learner needs after_step or after_episode")
-    return plugin
