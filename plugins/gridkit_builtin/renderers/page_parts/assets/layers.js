@@ -1,0 +1,90 @@
+// The ways to colour the cells. A layer keeps one scale throughout training, so change shows.
+
+/** `share` takes a number to its place on the ramp, from 0 to 1. */
+function scale(colors, share, ticks) {
+  const color = (value) =>
+    Number.isFinite(value) ? colors[Math.round(255 * clamp(share(value), 0, 1))] : UNBOUNDED;
+  return { colors, color, ticks };
+}
+
+/** Numbers beyond `shown` take the colour at its end; the ticks say so if `seen` has any. */
+function linearScale([low, high], [least, most]) {
+  const [from, middle, to] = [low, (low + high) / 2, high].map((value) => number(value, 3));
+  const ticks = [
+    number(least, 3) === from ? from : `≤ ${from}`,
+    middle,
+    number(most, 3) === to ? to : `≥ ${to}`,
+  ];
+  return scale(VIRIDIS, (value) => (high > low ? (value - low) / (high - low) : 0.5), ticks);
+}
+
+function countScale(most) {
+  const top = Math.max(most, 4);
+  const ticks = [1, Math.round(Math.sqrt(top)), top].map(whole);
+  return scale(BLUES, (count) => Math.log(count || 1) / Math.log(top), ticks);
+}
+
+/** Logarithmic away from zero, so that the small errors late in training still show. */
+function errorScale(largest) {
+  const top = largest || 1, reach = Math.asinh(100);
+  const share = (error) => 0.5 + Math.asinh((100 * error) / top) / (2 * reach);
+  const ticks = [-2, -1, 0, 1, 2].map((k) => number((Math.sinh((k * reach) / 2) * top) / 100, 2));
+  return scale(PURPLE_TO_ORANGE, share, ticks);
+}
+
+/** The layers that this recording has the data for. */
+function layersOf(grid, moments) {
+  const final = moments.at(-1), actions = grid.actions.length;
+  const spread = (some, amount, perCell = 1) =>
+    extent((visit) => {
+      for (const moment of some) {
+        for (let k = 0; k < grid.live.length * perCell; k++) {
+          const cell = Math.floor(k / perCell);
+          if (grid.live[cell] && !moment.unvisited?.[cell]) visit(amount(moment, k));
+        }
+      }
+    });
+  const value = (moment, cell) => moment.values[cell];
+  const actionValue = (moment, k) => moment.q[k];
+  const visits = (moment, cell) => moment.visits[cell];
+  const error = (moment, cell) =>
+    errorOf(moment.values[cell], moment.exactValues[cell], moment.digits);
+  const answers = [final];
+  if (final.exactValues) answers.push({ values: final.exactValues, q: final.exactQ ?? final.q });
+
+  return [
+    final.values && {
+      name: "Value",
+      caption: `The value of each ${grid.noun}${final.choices ? ", and its best action" : ""}.`,
+      amount: value,
+      makeScale: () => linearScale(spread(answers, value), spread([...answers, ...moments], value)),
+    },
+    final.q && final.values && {
+      name: "Actions",
+      caption: `The value of each action${final.choices ? "; a pointer marks the best" : ""}.`,
+      amount: value,
+      perAction: true,
+      makeScale() {
+        // A few ruinous actions would otherwise take the whole ramp.
+        const [worst, best] = spread(answers, value);
+        const [low, high] = spread(answers, actionValue, actions);
+        const floor = best > worst ? Math.max(low, worst - (best - worst) / 2) : low;
+        return linearScale([floor, high], spread([...answers, ...moments], actionValue, actions));
+      },
+    },
+    final.visits && {
+      name: "Visits",
+      caption: `How often each ${grid.noun} was visited, on a log scale.`,
+      amount: visits,
+      label: (count) => count.toLocaleString("en", { notation: "compact" }),
+      makeScale: () => countScale(spread([final], visits)[1]),
+    },
+    final.values && final.exactValues && {
+      name: "Error",
+      caption: "Learned value minus exact value: purple is too low, and orange too high.",
+      amount: error,
+      makeScale: () => errorScale(Math.max(...spread(moments, error).map(Math.abs))),
+    },
+    (grid.isMap || !final.values) && { name: "Map", caption: "" },
+  ].filter(Boolean);
+}
