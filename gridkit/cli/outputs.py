@@ -2,28 +2,45 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import cache, partial, wraps
+from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
+from gridkit.cli.completion import complete_files, complete_renderers
 from gridkit.cli.inputs import bundle, params_option, plugin_option
-from gridkit.errors import InputError, suggest
-from gridkit.files import check_writable
+from gridkit.errors import GridkitError, InputError, suggest
+from gridkit.files import check_writable, write_atomically
 from gridkit.plugins import options
+from gridkit.plugins.contracts import Renderer
 from gridkit.rendering import choose_renderer, render
+from gridkit.storage import EXTENSION, is_saved_run, save_result
+from gridkit.view import View
+
+DATA = {EXTENSION, ".csv", ".json"}
 
 
 class Output:
     """The output that was asked for, checked before any work is done."""
 
     def __init__(
-        self, renderer: str | None, paths: Sequence[str], as_json: bool, params: dict[str, Any]
+        self,
+        renderer: str | None,
+        paths: Sequence[str],
+        as_json: bool,
+        params: dict[str, Any],
+        saves: bool = False,
     ) -> None:
         self.as_json = as_json
         for path in paths:
             check_writable(path)
+        claimed = choose_renderer(renderer, None).extensions if renderer else ()
+        self.data_paths = [path for path in paths if _extension(path) in DATA - set(claimed)]
+        paths = [path for path in paths if path not in self.data_paths]
+        if not saves and any(map(is_saved_run, self.data_paths)):
+            raise InputError("only gridkit run makes a saved run", "Try -o FILE.csv or FILE.json.")
         # The terminal always gets an answer: JSON, the renderer asked for, or else ascii.
         self.drawings = [(choose_renderer(renderer, path), path or None) for path in paths]
         if not as_json:
@@ -54,16 +71,53 @@ class Output:
         return {name: v for name, v in self.settings.items() if name in options.fields(declared)}
 
     def deliver(self, answer: Any) -> None:
-        """The terminal is served first, so that a file that fails does not lose the answer."""
+        """Every destination is tried, so that one that fails does not lose the answer."""
+        view = cache(answer.view)
+        deliveries = [partial(_write_data, answer, path) for path in self.data_paths]
         if self.as_json:
-            _print(msgspec.json.encode(answer.to_dict()) + b"\n")
-        view = answer.view() if self.drawings else None
-        for renderer, path in reversed(self.drawings):
-            content = render(view, renderer, path, self._settings_for(renderer.options))  # type: ignore[arg-type]
-            if path:
-                click.echo(f"wrote {path}", err=True)
-            elif content is not None:
-                _print(content)
+            deliveries.append(partial(_print_json, answer))
+        deliveries += [partial(self._draw, view, *drawing) for drawing in reversed(self.drawings)]
+        failures: list[Exception] = []
+        for deliver in deliveries:
+            try:
+                deliver()
+            except (GridkitError, BrokenPipeError) as error:
+                failures.append(error)
+        for failure in failures[:-1]:
+            click.echo(f"error: {failure}", err=True)
+        if failures:
+            raise failures[-1]
+
+    def _draw(self, view: Callable[[], View], renderer: Renderer, path: str | None) -> None:
+        content = render(view(), renderer, path, self._settings_for(renderer.options))
+        if path:
+            click.echo(f"wrote {path}", err=True)
+        elif content is not None:
+            _print(content)
+
+
+def _extension(path: str) -> str:
+    return Path(path).suffix.lower()
+
+
+def _as_json(answer: Any) -> bytes:
+    return msgspec.json.encode(answer.to_dict()) + b"\n"
+
+
+def _print_json(answer: Any) -> None:
+    _print(_as_json(answer))
+
+
+def _write_data(answer: Any, path: str) -> None:
+    if is_saved_run(path):
+        save_result(answer, path)
+    elif _extension(path) == ".json":
+        write_atomically(path, _as_json(answer))
+    else:
+        from gridkit.storage.tidy import export_csv
+
+        export_csv(answer, path)
+    click.echo(f"wrote {path}", err=True)
 
 
 def _print(content: str | bytes) -> None:
@@ -79,14 +133,21 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --render, -o, --json, -p and --plugin. The command is given one `output` for them."""
 
     @bundle(
-        click.option("--render", metavar="NAME", help="ascii, matplotlib, html or a plugin's."),
+        click.option(
+            "--render",
+            metavar="NAME",
+            shell_complete=complete_renderers,
+            help="ascii, matplotlib, html or a plugin's.",
+        ),
         click.option(
             "-o",
             "--output",
             "paths",
             multiple=True,
             metavar="FILE",
-            help="Write a file, of the kind that its extension names. May be repeated.",
+            shell_complete=complete_files,
+            help="Write a file: .png, .svg, .pdf, .html, .csv, curves.csv, .json, or .npz to save "
+            "a run. May be repeated.",
         ),
         click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON."),
         params_option,
@@ -96,6 +157,8 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
     def wrapper(
         render: str | None, paths: Sequence[str], as_json: bool, params: dict[str, Any], **rest: Any
     ) -> None:
-        command(output=Output(render, paths, as_json, params), **rest)
+        name = click.get_current_context().command.name
+        saves = name == "run" or (name == "show" and is_saved_run(rest["source"]))
+        command(output=Output(render, paths, as_json, params, saves), **rest)
 
     return wrapper
