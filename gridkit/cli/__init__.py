@@ -8,9 +8,21 @@ from typing import Any
 import click
 
 from gridkit import __version__
-from gridkit.errors import GridkitError
+from gridkit.errors import GridkitError, InputError, suggest
 
-COMMANDS = ("run", "solve", "evaluate", "compare", "sweep", "show", "list", "new", "check", "play")
+COMMANDS = (
+    "run",
+    "solve",
+    "evaluate",
+    "compare",
+    "sweep",
+    "show",
+    "list",
+    "new",
+    "check",
+    "play",
+    "schema",
+)
 
 
 class Commands(click.Group):
@@ -19,7 +31,9 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
-            return None
+            if ctx.resilient_parsing:  # a shell is asking what could come next
+                return None
+            raise InputError(f"there is no command '{cmd_name}'", suggest(cmd_name, COMMANDS))
         command: click.Command = import_module(f"gridkit.cli.{cmd_name}").command
         return command
 

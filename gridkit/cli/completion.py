@@ -40,7 +40,8 @@ def complete_maps(ctx: click.Context, param: click.Parameter, typed: str) -> Off
     bundled = [name for name in bundled_maps() if name.startswith(typed)]
     if not bundled:
         return complete_files(ctx, param, typed)
-    nearby = [path.name for path in Path().glob(f"{typed or '[!.]'}*")]
+    paths = Path().glob(f"{typed or '[!.]'}*")
+    nearby = [f"{p}/" if p.is_dir() else str(p) for p in paths if p.is_dir() or p.suffix == ".grid"]
     return [CompletionItem(name) for name in sorted({*bundled, *nearby})]
 
 

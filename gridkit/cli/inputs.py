@@ -42,11 +42,13 @@ class Count(click.ParamType[int]):
 def _assignments(
     ctx: click.Context, param: click.Parameter, typed: Iterable[str]
 ) -> dict[str, Any]:
+    if ctx.resilient_parsing:  # a shell is completing a line that is not finished
+        return {}
     return dict(parse_assignment(assignment, param.opts[0]) for assignment in typed)
 
 
 def _load_plugins(ctx: click.Context, param: click.Parameter, paths: Iterable[str]) -> None:
-    for path in paths:
+    for path in () if ctx.resilient_parsing else paths:  # pressing Tab must not run a file
         from gridkit.plugins.registry import load_file
 
         if error := load_file(path).error:

@@ -1,0 +1,47 @@
+from typing import Any
+
+import click
+import msgspec
+
+from gridkit.cli.completion import complete_files
+from gridkit.files import write_atomically
+from gridkit.maps.keys import MapKeys
+
+
+def map_schema() -> dict[str, Any]:
+    """The JSON Schema of a map file, from the types that validate one."""
+    _, definitions = msgspec.json.schema_components([MapKeys])
+    definitions = _without_null(definitions)
+    head = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    root: dict[str, Any] = definitions.pop(MapKeys.__name__)
+    return head | root | {"title": "gridkit map", "$defs": definitions}
+
+
+def _without_null(node: Any) -> Any:
+    """TOML has no null: a key that may be None in Python is one that may be left out."""
+    if not isinstance(node, dict):
+        return node
+    node = {key: _without_null(value) for key, value in node.items() if value is not None}
+    if "anyOf" in node:
+        kinds = [_without_null(kind) for kind in node.pop("anyOf") if kind != {"type": "null"}]
+        node |= kinds[0] if len(kinds) == 1 else {"anyOf": kinds}
+    return node
+
+
+@click.command("schema")
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    metavar="FILE",
+    shell_complete=complete_files,
+    help="Write a file, in place of stdout.",
+)
+def command(path: str | None) -> None:
+    """Print the JSON Schema of map files, for editors."""
+    text = msgspec.json.format(msgspec.json.encode(map_schema())).decode() + "\n"
+    if path is None or path == "-":
+        click.echo(text, nl=False)
+    else:
+        write_atomically(path, text)
+        click.echo(f"wrote {path}", err=True)
