@@ -7,16 +7,24 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from gridkit.errors import GridkitError, InputError, PluginError
+    from gridkit.evaluation import Evaluation, evaluate
+    from gridkit.experiments.comparison import Comparison, compare
+    from gridkit.experiments.sweeping import sweep
+    from gridkit.export import to_sparse
     from gridkit.grading.verdict import Verdict
     from gridkit.learning import run
     from gridkit.maps import load, parse
+    from gridkit.maps.generate import generate
     from gridkit.plugins.registry import register
     from gridkit.result import Result
     from gridkit.solution import Solution, solve
+    from gridkit.storage import load_result
     from gridkit.world import World
 
 # Each name is imported on first use, so that a short command pays only for what it needs.
 _HOMES = {
+    "Comparison": "experiments.comparison",
+    "Evaluation": "evaluation",
     "GridkitError": "errors",
     "InputError": "errors",
     "PluginError": "errors",
@@ -24,13 +32,21 @@ _HOMES = {
     "Solution": "solution",
     "Verdict": "grading.verdict",
     "World": "world",
+    "compare": "experiments.comparison",
+    "evaluate": "evaluation",
+    "generate": "maps.generate",
     "load": "maps",
+    "load_result": "storage",
     "parse": "maps",
     "register": "plugins.registry",
     "run": "learning",
     "solve": "solution",
+    "sweep": "experiments.sweeping",
+    "to_sparse": "export",
 }
 __all__ = [
+    "Comparison",
+    "Evaluation",
     "GridkitError",
     "InputError",
     "PluginError",
@@ -38,11 +54,17 @@ __all__ = [
     "Solution",
     "Verdict",
     "World",
+    "compare",
+    "evaluate",
+    "generate",
     "load",
+    "load_result",
     "parse",
     "register",
     "run",
     "solve",
+    "sweep",
+    "to_sparse",
 ]
 
 

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from gridkit.arrays import Floats, Ints
+from gridkit.jit.hints import signed
 
 ANY_ACTION = -1
 """From `start`, in place of an action: let the learner choose as usual."""
@@ -28,6 +29,8 @@ class Agent(NamedTuple):
     options: Any
     memory: Any
     luck: Ints
+    leaders: Ints
+    """[state]: the best actions when last seen, as a bit mask, a count and a list."""
     alpha: "Level"
     """Read it with `step_size`."""
     epsilon: "Level"
@@ -128,25 +131,33 @@ def best_value(q: Floats, state: int) -> float:
 
 def greedy(agent: Agent, q: Floats, state: int) -> int:
     """A best action in a table. Ties are drawn evenly."""
-    best = best_value(q, state)
-    choice = ties = 0
-    for action in range(q.shape[1]):
-        if q[state, action] == best:
-            choice = action
-            ties += 1
-    if ties > 1:
-        skip = random_below(agent, ties)
-        for action in range(q.shape[1]):
-            if q[state, action] == best:
-                choice = action if skip == 0 else choice
-                skip -= 1
-    return choice
+    return _draw_leader(agent, q, state, draw_bits(agent.luck) >> 31)
 
 
 def epsilon_greedy(agent: Agent, state: int) -> int:
-    if random(agent) < exploration(agent, state):
-        return random_below(agent, agent.q.shape[1])
-    return greedy(agent, agent.q, state)
+    bits = draw_bits(agent.luck)
+    pick, chance = bits >> 31, (bits & 0x7FFFFFFF) * 2.0**-31
+    best, any_action = _draw_leader(agent, agent.q, state, pick), pick * agent.q.shape[1] >> 32
+    return any_action if chance < exploration(agent, state) else best
+
+
+def _draw_leader(agent: Agent, q: Floats, state: int, pick: int) -> int:
+    """The best action that 32 random bits pick.
+
+    A state's list of best actions seldom changes. Reading the remembered list, while checking it on
+    the side, lets the processor run ahead of the comparisons, which doubles its speed.
+    """
+    leaders, best = agent.leaders, best_value(q, state)
+    tied = 0
+    for action in range(min(q.shape[1], 31)):
+        tied |= int(q[state, action] >= best) << action
+    if tied != leaders[state, 0] or q.shape[1] > 31:
+        count = 0
+        for action in range(q.shape[1]):
+            leaders[state, 2 + count] = action
+            count += int(q[state, action] >= best)
+        leaders[state, 0], leaders[state, 1] = tied, count
+    return int(leaders[state, 2 + (pick * int(leaders[state, 1]) >> 32)])
 
 
 def softmax(agent: Agent, state: int) -> int:
@@ -212,9 +223,13 @@ _ALL_BITS = 2**64 - 1
 
 
 def draw(luck: Ints) -> float:
-    """SplitMix64 (Steele, Lea and Flood, 2014), which compiles inline where numpy's cannot."""
+    return (draw_bits(luck) >> 10) * 2.0**-53
+
+
+def draw_bits(luck: Ints) -> int:
+    """63 bits of SplitMix64 (Steele, Lea and Flood, 2014), which, unlike numpy's, compiles inline."""
     bits = (int(luck[0]) + 0x9E3779B97F4A7C15) & _ALL_BITS
     luck[0] = bits
     bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _ALL_BITS
     bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _ALL_BITS
-    return (bits >> 11) * 2.0**-53
+    return signed((bits ^ (bits >> 31)) >> 1)

@@ -142,7 +142,8 @@ class Job:
             memory = learner.memory(task, self.options) if learner.memory else 0
         known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
         alpha, epsilon = self._levels
-        return Agent(q, np.zeros(q.shape, np.int64), v, policy, *known, alpha, epsilon, 0.0)
+        visits, leaders = np.zeros(q.shape, np.int64), np.zeros((len(q), task.actions + 2), np.uint32)
+        return Agent(q, visits, v, policy, *known, leaders, alpha, epsilon, 0.0)
 
     def new_scheme(self) -> Scheme:
         if self.scheme and self.scheme.keeps_state:
@@ -159,7 +160,10 @@ class Job:
         model = self.world.table
         outcomes = model.successor.view(np.uint32), model.reward, model.success
         starts = model.starts.astype(np.int64), np.cumsum(model.start_chance)
-        return loop.Tables(*outcomes, model.thresholds, *starts, _luck(0, "world"))
+        edges = np.arange(loop.GUIDE_BINS) / loop.GUIDE_BINS
+        passed = edges[:, None, None] >= model.thresholds.max(axis=0)
+        guide = passed.sum(axis=2, dtype=np.uint32)
+        return loop.Tables(*outcomes, model.thresholds, guide, *starts, _luck(0, "world"))
 
     def new_log(self) -> loop.Log:
         longest = min(self.settings.max_steps, self.budget.steps)

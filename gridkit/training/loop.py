@@ -7,6 +7,7 @@ checkpoints, tracing and the switch to compiled code leave a run unchanged.
 from typing import Any, NamedTuple
 
 from gridkit.arrays import Bools, Floats, Ints
+from gridkit.jit.hints import with_shape
 from gridkit.training.agent import (
     ANY_ACTION,
     FINISHED,
@@ -22,6 +23,7 @@ from gridkit.training.agent import (
 )
 
 INDICES_ARE_TRUSTED = True
+GUIDE_BINS = 1024
 ACTIONS = SLOTS = 4
 DETERMINISTIC = SHARED_CHANCES = True
 LOOKS_AHEAD = PREDICTS = KEEPS_EPISODE = False
@@ -41,6 +43,8 @@ class Tables(NamedTuple):
     reward: Floats
     success: Bools
     thresholds: Floats
+    guide: Ints
+    """[bin, action]: the first slot that a draw in the bin can pick. It is nearly always the one."""
     starts: Ints
     start_thresholds: Floats
     luck: Ints
@@ -77,16 +81,18 @@ def begin(world: Any) -> int:
 
 
 def advance(world: Any, state: int, action: int) -> tuple[int, float, bool, bool]:
-    assert world.successor.shape[1] == world.reward.shape[1] == world.success.shape[1] == SLOTS
     slot = action
     if not DETERMINISTIC:
-        assert world.thresholds.shape[1:] == (ACTIONS, SLOTS)
-        chance, slot = draw(world.luck), 0
-        for earlier in range(SLOTS - 1):
-            slot += int(chance >= world.thresholds[0 if SHARED_CHANCES else state, action, earlier])
-    slot &= _POSITIVE
-    next_state = int(world.successor[state, slot])
-    return next_state, world.reward[state, slot], world.success[state, slot], False
+        thresholds = with_shape(world.thresholds, (len(world.thresholds), ACTIONS, SLOTS))
+        chance = draw(world.luck)
+        guide = with_shape(world.guide, (GUIDE_BINS, ACTIONS))
+        slot = int(guide[int(chance * GUIDE_BINS) & _POSITIVE, action])
+        while chance >= thresholds[0 if SHARED_CHANCES else state, action, slot]:
+            slot = (slot + 1) & _POSITIVE
+    size = len(world.successor), SLOTS
+    next_state = int(with_shape(world.successor, size)[state, slot])
+    reward = with_shape(world.reward, size)[state, slot]
+    return next_state, reward, with_shape(world.success, size)[state, slot], False
 
 
 def start(agent: Agent) -> tuple[int, int]:
@@ -130,11 +136,7 @@ def train(
     stop_episodes: int,
 ) -> None:
     """Go on until either count is reached, or the learner is done."""
-    q, visits, clock = given.q, given.visits, log.clock
-    # These never fail. Knowing the shapes lets the compiler unroll loops and merge index checks.
-    assert q.shape[1] == visits.shape[1] == given.policy.shape[1] == ACTIONS
-    assert q.strides[0] == 8 * ACTIONS and q.strides[1] == 8
-    assert len(visits) == len(q) and len(given.luck) == 1
+    clock = log.clock
     steps, episodes, time = int(clock[STEPS]), int(clock[EPISODES]), int(clock[TIME])
     state, action, succeeded = int(clock[STATE]), int(clock[ACTION]), bool(clock[SUCCESS])
     earned, bin_shift = log.earned[0], int(clock[BIN_SHIFT])
@@ -173,8 +175,8 @@ def train(
             ended = next_state >= agent.live
             whole = ended or halted or time + 1 == budget.max_steps
             over = whole or steps == budget.steps
-            count = visits[state, action] + 1
-            visits[state, action] = count
+            count = agent.visits[state, action] + 1
+            agent.visits[state, action] = count
             next_action = ANY_ACTION
             if LOOKS_AHEAD:
                 next_action = 0 if ended else choose(agent, next_state)
@@ -209,7 +211,13 @@ def train(
 def _scheduled(agent: Agent, schedules: Floats, stage: int) -> Agent:
     alpha = Level(schedules[stage, ALPHA], agent.alpha.decay, agent.alpha.floor)
     epsilon = Level(schedules[stage, EPSILON], agent.epsilon.decay, agent.epsilon.floor)
-    return Agent(*agent[:-3], alpha, epsilon, schedules[stage, TEMPERATURE])
+    size = len(agent.q), ACTIONS
+    q, visits = with_shape(agent.q, size), with_shape(agent.visits, size)
+    policy = with_shape(agent.policy, (len(agent.policy), ACTIONS))
+    known = agent.live, agent.gamma, agent.options, agent.memory, with_shape(agent.luck, (1,))
+    levels = alpha, epsilon, schedules[stage, TEMPERATURE]
+    leaders = with_shape(agent.leaders, (len(agent.q), ACTIONS + 2))
+    return Agent(q, visits, agent.v, policy, *known, leaders, *levels)
 
 
 def _tally(history: Floats, row: int, steps: int, earned: float, success: bool, cut: bool) -> None:
