@@ -51,8 +51,7 @@ class Thumbnail:
         colors = [shade(mean, low, high) for mean in means.tolist()]
         marks = [pen.fill(ramp[palette.VALUES.index(c)], c) if c else " " for c in colors]
         scale = "".join(map(pen.fill, ramp, palette.VALUES))
-        low, high = finite_range(values)
-        return [*self._framed("Values, shrunk", marks), f"{short(low)} {scale} {short(high)}"]
+        return [*self._framed("Mean values", marks), f"{short(low)} {scale} {short(high)}"]
 
     def _blocks(self, cells: Ints) -> Ints:
         (rows, columns), (height, width) = self.layout.shape, self.shape

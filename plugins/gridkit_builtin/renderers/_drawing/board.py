@@ -1,0 +1,119 @@
+"""Axes that show a map's cells, and the marks that can be put on them at any scale."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, IdentityTransform
+
+from gridkit.plugin import HEADINGS, Bools, Layout
+from gridkit_builtin.renderers import _palette as palette
+from gridkit_builtin.renderers._drawing.lettering import Lettering
+
+# Sizes of a cell, in points: the least that has room for a symbol, and for an arrow.
+ROOM_FOR_SYMBOL, ROOM_FOR_ARROW = 11, 7
+# A map that is longer than this for its breadth is stretched.
+MOST_ELONGATED = 40
+UP_ARROW = np.array([(0, 10), (6, 2), (1.3, 2), (1.3, -10), (-1.3, -10), (-1.3, 2), (-6, 2)]) / 20
+
+
+class Board:
+    """Masks and colours are given for the whole map; the board shows its own `columns`."""
+
+    def __init__(self, axes: Axes, layout: Layout, columns: range, lettering: Lettering) -> None:
+        self.axes, self.layout, self.columns, self.lettering = axes, layout, columns, lettering
+        rows = layout.shape[0]
+        width, height = axes.bbox.size * 72 / axes.figure.dpi
+        self.pitch = height / rows, width / len(columns)
+        """Points from one row to the next, and from one column to the next."""
+        self.square = max(rows, len(columns)) <= MOST_ELONGATED * min(rows, len(columns))
+        if self.square:
+            self.pitch = min(self.pitch), min(self.pitch)
+        self.cell: float = min(self.pitch)
+        self.detailed = self.cell >= ROOM_FOR_SYMBOL
+
+    def frame(self, title: str) -> None:
+        axes, (rows, _), columns = self.axes, self.layout.shape, self.columns
+        axes.set(xlim=(columns[0] - 0.5, columns[-1] + 0.5), ylim=(rows - 0.5, -0.5))
+        axes.set_aspect("equal" if self.square else "auto")
+        axes.grid(False)
+        axes.tick_params(length=0, labelsize=8, labelcolor=palette.MUTED)
+        axes.spines[:].set_color(palette.UNVISITED)
+        down, across = self.pitch
+        axes.yaxis.set_major_locator(_whole_numbers(rows, down))
+        axes.xaxis.set_major_locator(_whole_numbers(len(columns), across))
+        axes.set_title(title, loc="left", y=1, **self.lettering.style(10.5))
+        if any(self.layout.wind) and self.detailed:
+            pushes = [self.layout.wind[column] for column in columns]
+            winds = [f"{'↑' if push > 0 else '↓'}{abs(push)}" if push else "" for push in pushes]
+            axes.set_xticks(columns, [f"{c}\n{w}" for c, w in zip(columns, winds, strict=True)])
+
+    def paint(self, colors: np.ndarray) -> None:
+        """[row, column, RGB], as bytes."""
+        axes, rows, columns = self.axes, len(colors), self.columns
+        left, right = columns[0] - 0.5, columns[-1] + 0.5
+        axes.imshow(
+            colors[:, columns.start : columns.stop],
+            extent=(left, right, rows - 0.5, -0.5),
+            origin="upper",
+            aspect=axes.get_aspect(),
+            interpolation="nearest" if self.cell >= 2 else "hanning",
+        )
+        if self.cell >= ROOM_FOR_ARROW:
+            lines = [[(left, row + 0.5), (right, row + 0.5)] for row in range(rows - 1)]
+            lines += [[(c + 0.5, -0.5), (c + 0.5, rows - 0.5)] for c in columns[:-1]]
+            rules = LineCollection(lines, colors="#9aa0a8", alpha=0.45, linewidths=0.5, zorder=1)
+            axes.add_collection(rules, autolim=False)
+
+    def places(self, mask: Bools) -> np.ndarray:
+        """The (x, y) of the cells that are set."""
+        rows, columns = np.nonzero(mask[:, self.columns.start : self.columns.stop])
+        return np.column_stack([columns + self.columns.start, rows])
+
+    def stamp(self, shape: Path, places: np.ndarray, **style: Any) -> None:
+        """The same shape, measured in points, at each of the places."""
+        if len(places):
+            stamps = PathCollection(
+                [shape],
+                sizes=[1],
+                offsets=places,
+                offset_transform=self.axes.transData,
+                **{"linewidths": 0, "zorder": 3, **style},
+            )
+            stamps.set_transform(IdentityTransform())
+            self.axes.add_collection(stamps, autolim=False)
+
+    def letters(self, text: str, places: np.ndarray, size: float, **style: Any) -> None:
+        if len(places) and text.strip():
+            font = FontProperties(self.lettering.families)
+            outline = TextPath((0, 0), text, size * min(1, 2.6 / len(text)), font)
+            if len(corners := np.asarray(outline.vertices)[outline.codes != Path.CLOSEPOLY]):
+                centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
+                self.stamp(outline.transformed(Affine2D().translate(*-centre)), places, **style)
+
+    def dots(self, places: np.ndarray, size: float, color: str, **style: Any) -> None:
+        self.stamp(Path.circle(radius=size / 2), places, facecolors=color, **style)
+
+    def arrows(self, action: str, places: np.ndarray, size: float, color: Any) -> None:
+        """An action that is not a heading is drawn as its name."""
+        if action not in HEADINGS:
+            self.letters(self.lettering.clean(action), places, 0.7 * size, facecolors=color)
+        elif action == "stay":
+            ring = Path.circle(radius=size / 4)
+            self.stamp(ring, places, facecolors="none", edgecolors=color, linewidths=size / 9)
+        else:
+            down, across = HEADINGS[action]
+            turn = Affine2D().scale(size).rotate(math.atan2(-across, -down))
+            self.stamp(Path(turn.transform(UP_ARROW)), places, facecolors=color)
+
+
+def _whole_numbers(count: int, pitch: float) -> MaxNLocator:
+    room = 16 if count <= 40 and pitch >= 16 else 36
+    bins = max(1, int(count * pitch / room))
+    return MaxNLocator(bins, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)

@@ -1,0 +1,102 @@
+"""The parts of a sheet that are words: headings, legends and tables."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Affine2D, Transform
+
+from gridkit.plugin import Table
+from gridkit_builtin.renderers import _palette as palette
+from gridkit_builtin.renderers._drawing.lettering import Lettering, text_width
+from gridkit_builtin.renderers._labels import is_numeric
+
+MARGIN = 0.3
+MOST_TABLE_ROWS = 30
+
+Keys = Sequence[tuple[Artist, str]]
+
+
+class Block(NamedTuple):
+    """A band across the sheet. Lengths are in inches, measured up from the bottom left."""
+
+    height: float
+    draw: Callable[[Figure, float], object] = lambda figure, top: None
+
+
+def inches(figure: Figure) -> Transform:
+    """Inches on the sheet as it is now, which keep their place when a window is resized."""
+    return Affine2D().scale(*1 / figure.get_size_inches()) + figure.transFigure
+
+
+def sentences(
+    texts: Sequence[str], lettering: Lettering, width: float, size: float, **style: Any
+) -> Block:
+    room = (width - 2 * MARGIN) / (1.15 if style.get("weight") else 1)
+    lines = [line for text in texts for line in lettering.wrap(text, size, room)]
+    leading = 1.5 * size / 72
+
+    def draw(figure: Figure, top: float) -> None:
+        keywords = lettering.style(size, transform=inches(figure), **style)
+        for number, line in enumerate(lines):
+            figure.text(MARGIN, top - (number + 0.75) * leading, line, **keywords)
+
+    return Block(len(lines) * leading, draw)
+
+
+def legend(keys: Keys, lettering: Lettering, width: float) -> Block:
+    if not keys:
+        return Block(0)
+    widths = sorted((text_width(text, 9) + 0.5 for _, text in keys), reverse=True)
+    columns = max(sum(sum(widths[: k + 1]) < width - 2 * MARGIN for k in range(len(keys))), 1)
+
+    def draw(figure: Figure, top: float) -> None:
+        place = {"bbox_to_anchor": (width / 2, top), "bbox_transform": inches(figure)}
+        add_legend(figure, keys, lettering, loc="upper center", ncols=columns, **place)
+
+    return Block(0.15 + 0.21 * -(-len(keys) // columns), draw)
+
+
+def add_legend(owner: Figure | Axes, keys: Keys, lettering: Lettering, **place: Any) -> None:
+    handles = [handle for handle, _ in keys]
+    spacing = {"handlelength": 1.4, "handletextpad": 0.5, "columnspacing": 1.4}
+    box = owner.legend(handles, ["-"] * len(keys), frameon=False, fontsize=9, **spacing, **place)
+    # Set afterwards, because matplotlib hides a label that starts with an underscore.
+    for text, (_, label) in zip(box.get_texts(), keys, strict=True):
+        text.set(text=label, **lettering.style(9))
+
+
+def table(content: Table, lettering: Lettering, width: float) -> Block:
+    rows = [[lettering.clean(text) for text in row] for row in content.rows[:MOST_TABLE_ROWS]]
+    columns = list(zip(map(lettering.clean, content.header), *rows, strict=True))
+    needs = [1.08 * max(text_width(text, 1) for text in column) + 0.02 for column in columns]
+    size = min(9, (width - 2 * MARGIN) / sum(needs))
+    leading, left_out = 1.75 * size / 72, len(content.rows) - len(rows)
+
+    def draw(figure: Figure, top: float) -> None:
+        transform, left = inches(figure), MARGIN
+        for column, need in zip(columns, needs, strict=True):
+            numeric = is_numeric(column[1:])
+            x = (
+                left + need * size
+                if numeric and left > MARGIN
+                else left + 0.02 * size * (left > MARGIN)
+            )
+            style = lettering.style(size, transform=transform)
+            style["ha"] = "right" if numeric and left > MARGIN else "left"
+            for number, text in enumerate(column):
+                color = {"color": palette.INK if number else palette.MUTED}
+                figure.text(x, top - (number + 0.7) * leading, text, **style | color)
+            left += need * size
+        rule = [MARGIN, left], [top - leading] * 2
+        figure.add_artist(Line2D(*rule, lw=0.8, color=palette.UNVISITED, transform=transform))
+        if left_out:
+            style = lettering.style(size, palette.MUTED, transform=transform)
+            figure.text(
+                MARGIN, top - (len(rows) + 1.7) * leading, f"and {left_out:,} more", **style
+            )
+
+    return Block((len(rows) + 1 + bool(left_out)) * leading + 0.15, draw)
