@@ -13,6 +13,7 @@ from gridkit.training.settings import shared_options
 
 Algo = str | Learner | tuple[str | Learner, Mapping[str, Any]]
 
+MAX_ENTRANTS, MAX_ALGO_LENGTH = 100, 1000
 BUDGETS = {"steps", "episodes"}
 # A schedule holds colons too, so an option begins only where NAME= follows.
 _OPTION = r"\s*[A-Za-z_][\w.-]{0,99}\s*="
@@ -59,6 +60,8 @@ def read_entrants(algos: Algo | Iterable[Algo]) -> list[Entrant]:
             if entrants.setdefault(entrant.label, entrant) is not entrant:
                 fix = f"Give each its own options, as in {entrant.learner.name}:alpha=0.5"
                 raise InputError(f"'{entrant.label}' is listed twice", fix)
+            if len(entrants) > MAX_ENTRANTS:
+                raise InputError(f"there are more learners than the limit of {MAX_ENTRANTS}")
     if not entrants:
         raise InputError("give at least one learner")
     return list(entrants.values())
@@ -67,7 +70,7 @@ def read_entrants(algos: Algo | Iterable[Algo]) -> list[Entrant]:
 def _entrant(algo: Algo) -> Entrant:
     if isinstance(algo, str):
         name, *assignments = re.split(f"[:,](?={_OPTION})", algo)
-        if re.search("[:=]", name):
+        if re.search("[:=]", name) or len(algo) > MAX_ALGO_LENGTH:
             fix = "Write a learner's options as in qlearning:alpha=0.5:epsilon=linear:1:0.1"
             raise InputError(f"'{algo[:200]}' is not a learner with options", fix)
         algo = name.strip(), dict(parse_assignment(text, name) for text in assignments)

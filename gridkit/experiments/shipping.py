@@ -3,13 +3,14 @@
 import logging
 import pickle
 import sys
+import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
-import gridkit
+from gridkit import __version__
 from gridkit.errors import GridkitError
 from gridkit.experiments.runs import Batch, Runner, Setup
 from gridkit.jit.fingerprint import fingerprint
@@ -19,9 +20,14 @@ from gridkit.plugins.registry import installed, load_file
 from gridkit.world import World
 
 
+def package_digest(module_name: str) -> str:
+    """Of the Python files in a module's top-level package, as they were when first asked for."""
+    name = module_name.partition(".")[0]
+    return "" if name == "__main__" else _source_digest(sys.modules.get(name))
+
+
 @cache
-def source_digest(module: ModuleType | None) -> str:
-    """Of a top-level module's file, or of all the Python files in its package."""
+def _source_digest(module: ModuleType | None) -> str:
     folders = map(Path, getattr(module, "__path__", ()))
     files = [file for folder in folders for file in sorted(folder.rglob("*.py"))]
     files = files or [Path(getattr(module, "__file__", None) or "")]
@@ -29,14 +35,13 @@ def source_digest(module: ModuleType | None) -> str:
 
 
 def core_digest() -> str:
-    return f"{gridkit.__version__} ({source_digest(gridkit)[:8]})"
+    return f"{__version__} ({package_digest(__name__)[:8]})"
 
 
 def plugin_digest(plugin: Learner | RewardScheme | None) -> str:
     """Of the code as loaded, and of the files around it, which a rule may import as it runs."""
     rules = [rule for rule in plugin or () if isinstance(rule, FunctionType)]
-    names = {(rule.__module__ or "").partition(".")[0] for rule in rules} - {"__main__"}
-    return fingerprint(plugin, [source_digest(sys.modules.get(name)) for name in sorted(names)])
+    return fingerprint(plugin, [package_digest(rule.__module__ or "") for rule in rules])
 
 
 class Reference(NamedTuple):
@@ -97,6 +102,7 @@ class Packer:
     def __init__(self, setups: Sequence[Setup], steps_ahead: int, detailed: bool) -> None:
         used = {id(plugin): plugin for s in setups for plugin in (s.learner, s.scheme)}
         self.plugins = {key: Reference.to(plugin) for key, plugin in used.items()}
+        self.references = [sent for sent in self.plugins.values() if isinstance(sent, Reference)]
         self.core, self.extras = core_digest(), (steps_ahead, detailed)
 
     def pack(self, setup: Setup) -> Parcel:
@@ -114,18 +120,26 @@ class Packer:
             raise GridkitError(problem, "Run it in one process, with jobs=1.") from None
 
 
-@lru_cache(2)
-def _open_world(packed: bytes) -> World:
-    brief = pickle.loads(packed)
-    return brief if isinstance(brief, World) else from_document(*brief)
+class _Opener(threading.local):
+    """Each thread keeps its own latest setting, since an environment cannot be shared."""
+
+    parcel: Parcel | None = None
+
+    def open(self, parcel: Parcel) -> Runner:
+        if parcel != self.parcel:
+            check_worker(parcel.core, [])
+            plugins, details, extras = pickle.loads(parcel.rest)
+            learner, scheme = check_worker(parcel.core, plugins)
+            if self.parcel and self.parcel.world == parcel.world:
+                world = self.runner.setup.world
+            elif not isinstance(world := pickle.loads(parcel.world), World):
+                world = from_document(*world)
+            self.runner: Runner = Runner(Setup(world, learner, scheme, *details), *extras)
+            self.parcel = parcel
+        return self.runner
 
 
-@lru_cache(2)
-def _open(parcel: Parcel) -> Runner:
-    check_worker(parcel.core, [])
-    plugins, details, extras = pickle.loads(parcel.rest)
-    setup = Setup(_open_world(parcel.world), *check_worker(parcel.core, plugins), *details)
-    return Runner(setup, *extras)
+_opener = _Opener()
 
 
 def run_parcel(parcel: Parcel, seeds: Sequence[int]) -> Batch:
@@ -139,7 +153,7 @@ def run_parcel(parcel: Parcel, seeds: Sequence[int]) -> Batch:
     logger = logging.getLogger("gridkit")
     logger.addFilter(keep)
     try:
-        runner = _open(parcel)
+        runner = _opener.open(parcel)
         notes.clear()  # the sender has said all there is to say about the world
         return runner.run(seeds)._replace(notes=notes)
     finally:

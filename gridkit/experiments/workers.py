@@ -28,6 +28,12 @@ class Task(NamedTuple):
     setting: int
     seeds: Sequence[int]
 
+    def singly(self) -> list["Task"]:
+        return [Task(self.setting, [seed]) for seed in self.seeds]
+
+    def crashed(self) -> Batch:
+        return Batch([Run(seed, error=CRASHED) for seed in self.seeds], [], BATCH_SECONDS)
+
 
 Finished = Generator[tuple[Task, Batch], None, None]
 
@@ -71,7 +77,7 @@ class Workload:
             finished = on_cluster(self, scheduler)
         else:
             finished = self._on_this_machine(jobs)
-        done, said, started = 0, set(), set()
+        done, said, started = 0, set[str](), set[str]()
         with Progress(label, self.runs) as progress, closing(finished):
             progress.update(0)
             for task, batch in finished:
@@ -127,13 +133,13 @@ class Workload:
                     yield task, batch
                 return
             except TerminatedWorkerError:
-                caught = [Task(setting, [s]) for setting, seeds in sent.values() for s in seeds]
+                caught = [one for task in sent.values() for one in task.singly()]
                 sent.clear()
             for task in caught:
                 try:
                     yield from self._in_parallel(iter([task]), workers)
                 except TerminatedWorkerError:
-                    yield task, Batch([Run(task.seeds[0], error=CRASHED)], [], BATCH_SECONDS)
+                    yield task, task.crashed()
 
     def _in_parallel(self, tasks: Iterator[Task], workers: int) -> Finished:
         from joblib import Parallel, delayed
@@ -149,7 +155,9 @@ class Workload:
         yield from parallel(delayed(_run_task)(task, self.parcel(task.setting)) for task in tasks)
 
 
-def check_jobs(jobs: int | None) -> None:
+def check_jobs(jobs: int | None, scheduler: str | None = None) -> None:
+    if jobs is not None and scheduler:
+        raise InputError("give --jobs or --scheduler, not both: a cluster uses all its workers")
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}", "Omit it for all cores.")
 

@@ -1,0 +1,91 @@
+"""Running batches on a Dask cluster."""
+
+from __future__ import annotations
+
+import pickle
+from concurrent.futures import CancelledError
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from gridkit.errors import GridkitError, InputError, note
+from gridkit.experiments.shipping import check_worker, run_parcel
+
+if TYPE_CHECKING:
+    from gridkit.experiments.workers import Finished, Task, Workload
+
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 60
+
+
+def on_cluster(workload: Workload, address: str) -> Finished:
+    try:
+        from distributed import Client
+    except ImportError:
+        fix = 'Install the extra, from the gridkit folder: pip install ".[dask]"'
+        raise InputError("--scheduler needs Dask, which is not installed", fix) from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        fix = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}", fix) from None
+    try:
+        _check_workers(client, workload)
+        yield from _share_out(client, workload)
+    except (OSError, CancelledError) as error:
+        raise GridkitError(f"lost the Dask scheduler at {address}: {error}") from None
+    finally:
+        client.close()
+
+
+def _check_workers(client: Any, workload: Workload) -> None:
+    """A worker that joins later is checked when it opens its first parcel."""
+    if not client.nthreads():
+        note("waiting for a Dask worker")
+        try:
+            client.wait_for_workers(1, WORKER_SECONDS)
+        except TimeoutError:
+            raise GridkitError(
+                "the cluster has no workers", "Start one with: dask worker"
+            ) from None
+    packed = pickle.dumps(partial(check_worker, workload.packer.core, workload.packer.references))
+
+    # A local function travels whole, so even a worker with no gridkit can say what is wrong.
+    def check() -> None:
+        pickle.loads(packed)()
+
+    for worker, error in client.run(check, on_error="return").items():
+        if isinstance(error, GridkitError):
+            raise GridkitError(f"{worker}: {error.problem}", error.fix)
+        if error and not isinstance(error, OSError):  # one that has just died is no obstacle
+            fix = "Install the same gridkit on every worker, and on the scheduler."
+            raise GridkitError(f"{worker}: a worker cannot run gridkit: {error!r}", fix)
+
+
+def _share_out(client: Any, workload: Workload) -> Finished:
+    """Only a few batches are out at once, so that memory stays flat and new workers get some."""
+    from distributed import KilledWorker, as_completed
+
+    sent: dict[Any, Task] = {}
+    completed = as_completed(loop=client.loop)
+    again: list[Task] = []
+    while True:
+        room = max(0, 3 * sum(client.nthreads().values()) + 1 - len(sent))
+        for task in [*again, *islice(workload.tasks, room)]:
+            future = client.submit(
+                run_parcel, workload.parcel(task.setting), task.seeds, pure=False
+            )
+            sent[future] = task
+            completed.add(future)
+        if not sent:
+            return
+        again = []
+        for future in completed.next_batch():
+            task = sent.pop(future)
+            try:
+                yield task, future.result()
+            except KilledWorker:
+                if len(task.seeds) > 1:
+                    again += task.singly()
+                else:
+                    yield task, task.crashed()
