@@ -50,7 +50,7 @@ def _name_of(source: Any) -> str:
 
 def _make(source: str, arguments: dict[str, Any]) -> Any:
     if not HAS_GYMNASIUM:
-        fix = 'Install it with: pip install "gymnasium>=1.1"'
+        fix = "Install it with: pip install gymnasium"
         raise InputError(f"{source} needs Gymnasium, which is not installed", fix)
     import gymnasium
 
