@@ -65,6 +65,16 @@ plugin_option = click.option(
     help="Load a plugin that is not packaged.",
 )
 
+file_option = click.option(
+    "-o",
+    "--output",
+    "path",
+    default="-",
+    metavar="FILE",
+    shell_complete=complete_files,
+    help="Write a file, in place of stdout.",
+)
+
 params_option = click.option(
     "-p",
     "--param",

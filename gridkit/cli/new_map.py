@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gridkit.cli.completion import complete_files
+from gridkit.cli.inputs import file_option
 from gridkit.errors import InputError
 from gridkit.files import check_writable, write_atomically
 from gridkit.maps.generate import KINDS, generate
@@ -32,20 +32,11 @@ def _defaults(setting: str) -> str:
 @click.option("--loops", type=float, help=f"The share of spare doors opened. {_defaults('loops')}")
 @click.option("--room-size", type=int, help=f"A room's side, roughly. {_defaults('room_size')}")
 @click.option("--slip", type=float, default=0.0, help="The chance that a move goes astray.")
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE",
-    shell_complete=complete_files,
-    help="Write a file, in place of stdout.",
-)
+@file_option
 @click.option("--force", is_flag=True, help="Replace FILE if it exists.")
-def command(
-    kind: str, size: tuple[int, int], path: str | None, force: bool, **settings: Any
-) -> None:
+def command(kind: str, size: tuple[int, int], path: str, force: bool, **settings: Any) -> None:
     """Generate a maze, rooms or a random field that can always be solved."""
-    if path is None or path == "-":
+    if path == "-":
         click.echo(generate(kind, *size, **settings), nl=False)
         return
     check_writable(path)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 import msgspec
 
-from gridkit.cli.completion import complete_files
+from gridkit.cli.inputs import file_option
 from gridkit.files import write_atomically
 from gridkit.maps.keys import MapKeys
 
@@ -29,18 +29,11 @@ def _without_null(node: Any) -> Any:
 
 
 @click.command("schema")
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    metavar="FILE",
-    shell_complete=complete_files,
-    help="Write a file, in place of stdout.",
-)
-def command(path: str | None) -> None:
+@file_option
+def command(path: str) -> None:
     """Print the JSON Schema of map files, for editors."""
     text = msgspec.json.format(msgspec.json.encode(map_schema())).decode() + "\n"
-    if path is None or path == "-":
+    if path == "-":
         click.echo(text, nl=False)
     else:
         write_atomically(path, text)
