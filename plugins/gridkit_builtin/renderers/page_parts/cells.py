@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from gridkit.plugin import HEADINGS, Ints, Tile, World, plain
+from gridkit.plugin import HEADINGS, Bools, Ints, Tile, World, plain
+from gridkit_builtin.renderers._labels import acts_by_itself
+from gridkit_builtin.renderers._palette import tile_color
 from gridkit_builtin.renderers.page_parts.packing import pack
 
 
 class Cells:
     """A world's map or, if it has none, its states in rows.
 
-    Beyond `limit` cells, each square block of the map is shown by one of its cells.
+    Beyond `limit` cells, each square block of the map is shown by one of its cells: a start or a
+    goal if it has one, and else the first that has actions.
     """
 
     def __init__(self, world: World, limit: int) -> None:
@@ -21,20 +24,32 @@ class Cells:
             self.tiles, tile_index, state_at = layout.tiles, layout.tile_index, layout.state_at
             cell_of = layout.cell_of
         else:
-            self.tiles = (Tile("", "floor"), Tile("", "absent"))
+            self.tiles = (Tile("", "floor"), Tile("", "absent", color="#ffffff"))
             state_at = _in_rows(world.live)
             tile_index = (state_at < 0).astype(int)
-            cell_of = np.pad(np.arange(world.live), (0, world.states - world.live), constant_values=-1)
+            cell_of = np.pad(
+                np.arange(world.live), (0, world.states - world.live), constant_values=-1
+            )
         rows, self.map_columns = state_at.shape
         self.block = 1
         while math.ceil(rows / self.block) * math.ceil(self.map_columns / self.block) > limit:
             self.block += 1
         landmark = np.array([tile.role in ("start", "goal") for tile in self.tiles])
-        self.source = _first_of_rank(2 * landmark[tile_index] + (state_at >= 0), self.block)
+        live = (state_at >= 0) & (state_at < world.live)
+        self.source = _first_of_rank(2 * landmark[tile_index] + live, self.block)
         """[row, column]: the map's cell that is shown there."""
         self.tile_index = tile_index.ravel()[self.source]
         self.state = state_at.ravel()[self.source].ravel()
+        self.live = live.ravel()[self.source].ravel()
         self._cell_of = cell_of
+
+    def without_choice(self) -> Bools:
+        """[cell]: jumps and exits, where every action does the same."""
+        found = np.zeros_like(self.live)
+        for cell in np.flatnonzero(self.live).tolist():
+            tile = self.tiles[self.tile_index.item(cell)]
+            found[cell] = acts_by_itself(self.world, tile, self.state.item(cell))
+        return found
 
     def lay_out(self, by_state: np.ndarray) -> np.ndarray:
         """[cell, ...]: zero where nobody can stand."""
@@ -60,10 +75,15 @@ class Cells:
             "source": pack(self.source) if self.block > 1 else None,
             "wind": world.layout.wind[:: self.block] if world.layout else [],
             "actions": [{"name": plain(a), "heading": HEADINGS.get(a)} for a in world.actions],
-            "tiles": [{k: plain(v) for k, v in tile._asdict().items()} for tile in self.tiles],
+            "tiles": [_tile(tile) for tile in self.tiles],
             "tileIndex": pack(self.tile_index),
-            "live": pack((self.state >= 0) & (self.state < world.live)),
+            "live": pack(self.live),
         }
+
+
+def _tile(tile: Tile) -> dict[str, str]:
+    name, color = plain(tile.label or tile.role), tile_color(tile)
+    return {"symbol": plain(tile.symbol), "role": tile.role, "name": name, "color": color}
 
 
 def _in_rows(count: int) -> Ints:

@@ -5,18 +5,23 @@ from collections.abc import Iterable
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from itertools import zip_longest
 from string import Template
 
 import msgspec
 
 from gridkit.plugin import Table, View, plain
+from gridkit_builtin.renderers._labels import is_numeric, is_study
 from gridkit_builtin.renderers.page_parts.recording import recording
 
 # They share one scope, and each uses only those before it.
-SCRIPTS = "text unpack colors layers paint board details key players charts main"
+SCRIPTS = "text unpack colors layers pen paint board details key players axes charts main"
+STYLES = "page controls world charts"
 
 
 def document(view: View) -> str:
+    if is_study(view):
+        view = view._replace(world=None)
     script = "\n".join(_asset(f"{name}.js") for name in SCRIPTS.split())
     return Template(_asset("page.html")).substitute(
         title=_text(view.title),
@@ -24,7 +29,7 @@ def document(view: View) -> str:
         verdict=_each("p", view.verdict),
         table=_table(view.table) if view.table else "",
         world=_asset("world.html") if view.world else "",
-        style=_asset("page.css"),
+        style="\n".join(_asset(f"{name}.css") for name in STYLES.split()),
         # With no "<" in it, nothing in the data can close its element.
         data=msgspec.json.encode(recording(view)).decode().replace("<", r"\u003c"),
         script=script,
@@ -45,5 +50,12 @@ def _each(tag: str, texts: Iterable[str]) -> str:
 
 
 def _table(table: Table) -> str:
-    rows = "\n".join(f"<tr>{_each('td', row)}</tr>" for row in table.rows)
-    return f"<table><thead><tr>{_each('th', table.header)}</tr></thead><tbody>{rows}</tbody></table>"
+    numeric = [is_numeric(column) for column in zip(*table.rows, strict=True)]
+    attributes = [' class="number"' if right else "" for right in numeric]
+
+    def row(tag: str, texts: Iterable[str]) -> str:
+        cells = zip_longest(texts, attributes, fillvalue="")
+        return f"<tr>{''.join(f'<{tag}{extra}>{_text(t)}</{tag}>' for t, extra in cells)}</tr>"
+
+    body = "\n".join(row("td", texts) for texts in table.rows)
+    return f"<table><thead>{row('th', table.header)}</thead><tbody>{body}</tbody></table>"

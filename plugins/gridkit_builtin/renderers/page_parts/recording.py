@@ -1,4 +1,4 @@
-"""A view as the data that the page's scripts draw. They work nothing out that is not here."""
+"""A view as the data that the page's scripts draw. No learning or planning happens there."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,22 +6,34 @@ from typing import Any
 import numpy as np
 
 from gridkit.plugin import Chart, Frame, View, World, plain
+from gridkit_builtin.renderers import _palette
 from gridkit_builtin.renderers.page_parts.cells import Cells
 from gridkit_builtin.renderers.page_parts.packing import COARSE, FINE, Precision, pack, rounded
 
-# These bound the page's size. Base64 makes four bytes of three, so it stays under 5 MB.
+# These keep a page to about 5 MB. Base64 makes four bytes of every three packed ones.
 PACKED_BYTES = 3_500_000
 TABLE_NUMBERS = 320_000
-BARE_CELLS = 2**20
+BARE_CELLS = 2048**2
 CHART_POINTS = 32_768
 REPLAY_STEPS = 2000
 
 TIED, FOLLOWED = 1, 2
+PALETTE = {
+    "values": _palette.VALUES,
+    "series": _palette.SERIES,
+    "path": _palette.PATH,
+    "wrong": _palette.WRONG,
+    "unvisited": _palette.UNVISITED,
+    "ink": _palette.INK,
+}
 
 
 def recording(view: View) -> dict[str, Any]:
     points = CHART_POINTS // max(1, sum(len(chart.series) for chart in view.charts))
-    data: dict[str, Any] = {"charts": [_chart(chart, max(points, 2)) for chart in view.charts]}
+    data: dict[str, Any] = {
+        "palette": PALETTE,
+        "charts": [_chart(chart, max(points, 2)) for chart in view.charts],
+    }
     if view.world is None:
         return data
     cells = Cells(view.world, _cell_limit(view, view.world))
@@ -40,6 +52,8 @@ def recording(view: View) -> dict[str, Any]:
             for replay in view.replays
         ],
     }
+    if view.values is not None:
+        data["grid"]["noChoice"] = pack(cells.without_choice())
     if view.frames:
         *earlier, last = view.frames
         data["final"] |= {"steps": int(last.steps), "episodes": int(last.episodes)}
@@ -60,7 +74,9 @@ def _final(view: View, cells: Cells) -> dict[str, Any]:
         choices = TIED * view.best.astype(np.uint8)
     if view.policy is not None:
         followed = view.policy[:, None] == np.arange(len(cells.world.actions))
-        choices = np.where(followed, np.uint8(FOLLOWED), np.uint8(0) if choices is None else choices)
+        choices = np.where(
+            followed, np.uint8(FOLLOWED), np.uint8(0) if choices is None else choices
+        )
     numbers = {
         "values": view.values,
         "q": view.q,
@@ -79,6 +95,7 @@ def _final(view: View, cells: Cells) -> dict[str, Any]:
 def _frames_within(room: int, frames: Sequence[Frame], cells: Cells) -> dict[str, Any] | None:
     """The moments before the last. To fit, they lose digits first, and then some are left out."""
     numbers = sum(np.count_nonzero(frame.q) for frame in frames)
+    # A fine number takes five bytes at most.
     precision = FINE if 5 * numbers < room else COARSE
     while frames:
         packed = _frames(frames, cells, precision)

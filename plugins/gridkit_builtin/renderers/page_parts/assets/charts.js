@@ -1,21 +1,5 @@
 // Line charts with bands. They are redrawn at their size on screen, so their text stays legible.
 
-function roundTicks(low, high, most, leastStep = 0) {
-  const step = Math.max(roundStep((high - low) / most), leastStep), first = Math.ceil(low / step);
-  return range(Math.floor(high / step) - first + 1).map((k) => (first + k) * step);
-}
-
-function widened([low, high], share) {
-  const level = high - low <= 1e-6 * Math.abs(high);
-  const margin = level ? Math.abs(high) / 10 || 1 : share * (high - low);
-  return [low - margin, high + margin];
-}
-
-const tickName = (value) =>
-  Math.abs(value) >= 1e4 && Math.abs(value) < 1e15
-    ? value.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 6 }).replace("-", "−")
-    : number(value);
-
 /** Runs of consecutive indices at which every array is finite. */
 function finiteRuns(...arrays) {
   const runs = [[]];
@@ -27,10 +11,13 @@ function finiteRuns(...arrays) {
 }
 
 const nearest = (values, target) =>
-  values.reduce((best, value, k) => (Math.abs(value - target) < Math.abs(values[best] - target) ? k : best), 0);
+  values.reduce(
+    (best, value, k) => (Math.abs(value - target) < Math.abs(values[best] - target) ? k : best),
+    0,
+  );
 
 const lineStyle = (index) => ({
-  color: LINE_COLORS[index % LINE_COLORS.length],
+  color: palette.series[index % palette.series.length],
   "stroke-dasharray": LINE_DASHES[index % LINE_DASHES.length],
 });
 
@@ -43,11 +30,15 @@ class Chart {
   constructor(chart) {
     Object.assign(this, chart);
     const { plot } = this;
-    this.xs = [...new Set(this.series.flatMap(({ x }) => [...x]))].filter(Number.isFinite).sort((a, b) => a - b);
+    this.xs = [...new Set(this.series.flatMap(({ x }) => [...x]))]
+      .filter(Number.isFinite)
+      .sort((a, b) => a - b);
     const wide = !this.xTicks.length && this.xs[0] > 0 && this.xs.at(-1) >= 50 * this.xs[0];
-    const toggle = wide ? html("label", { class: "quiet" }, this.logarithmic, ` log ${this.xLabel}`) : "";
-    const head = html("div", { class: "bar" }, html("h2", {}, this.title), toggle);
-    find("#charts").append(html("section", { class: "card chart" }, head, plot, this.reading, this.legend));
+    const toggle = wide ? html("label", { class: "quiet" }, this.logarithmic, " log x") : "";
+    const foot = html("div", { class: "bar" }, this.reading, toggle);
+    find("#charts").append(
+      html("section", { class: "card chart" }, html("h2", {}, this.title), plot, foot, this.legend),
+    );
     plot.ariaLabel = `${this.title}: ${this.yLabel} against ${this.xLabel}. Arrow keys read the points.`;
     plot.onpointermove = plot.onpointerdown = ({ clientX }) =>
       this.read(nearest(this.xs.map(this.across), clientX - plot.getBoundingClientRect().left));
@@ -61,37 +52,32 @@ class Chart {
     new ResizeObserver(() => this.draw()).observe(plot);
   }
 
-  /** The range along x, a function that straightens it, and its [place, name] ticks. */
-  xAxis(room) {
-    const { xTicks, xs } = this;
-    if (xTicks.length) {
-      const longest = Math.max(...xTicks.map((name) => name.length));
-      const every = Math.ceil((xTicks.length * (7 * Math.min(longest, 16) + 8)) / room);
-      const letters = Math.floor((room * every) / xTicks.length / 6.5);
-      const fitted = (name) => (name.length > letters ? `${name.slice(0, letters - 1)}…` : name);
-      const ticks = xTicks.map((name, k) => [k, fitted(name)]).filter(([k]) => k % every === 0);
-      return [[-0.5, xTicks.length - 0.5], Number, ticks];
-    }
-    const named = (values) => values.map((value) => [value, tickName(value)]);
-    const ends = [xs[0] ?? 0, xs.at(-1) ?? 1];
-    if (this.logarithmic.checked) {
-      const powers = ends.map(Math.log10);
-      return [powers, Math.log10, named(roundTicks(...powers, room / 45, 1).map((k) => 10 ** k))];
-    }
-    const limits = widened(ends, 0.01);
-    return [limits, Number, named(roundTicks(...limits, room / 60, xs.every(Number.isInteger) ? 1 : 0))];
-  }
-
   draw() {
     const { width, height } = this.plot.getBoundingClientRect();
-    // The raw points may run off the chart: their extremes would flatten the smoothed line.
-    const heights = this.series.flatMap(({ y, low, high }) => [y, low ?? [], high ?? []]);
-    const [bottom, top] = widened(extent((visit) => heights.forEach((ys) => ys.forEach(visit))), 0.06);
+    // The most extreme raw points are left off the chart, as they would flatten the smoothed line.
+    const usual = (raw) => raw.toSorted().subarray(raw.length / 50, Math.ceil(raw.length * 0.98));
+    const heights = this.series.flatMap(({ y, low, high, raw }) => [
+      y,
+      low ?? [],
+      high ?? [],
+      usual(raw ?? y),
+    ]);
+    const [bottom, top] = widened(
+      extent((visit) => heights.forEach((ys) => ys.forEach(visit))),
+      0.06,
+    );
     const yTicks = roundTicks(bottom, top, 6);
     const left = 26 + 7 * Math.max(...yTicks.map((tick) => tickName(tick).length));
-    const right = Math.max(width - 14, left + 50), floor = (this.floor = height - 38);
-    const [[from, to], straighten, xTicks] = this.xAxis(right - left);
-    this.across = (x) => clamp(left + ((straighten(x) - from) / (to - from)) * (right - left), left, right);
+    const right = Math.max(width - 14, left + 50),
+      floor = (this.floor = height - 38);
+    const [[from, to], straighten, xTicks] = xAxis(
+      this.xs,
+      this.xTicks,
+      this.logarithmic.checked,
+      right - left,
+    );
+    this.across = (x) =>
+      clamp(left + ((straighten(x) - from) / (to - from)) * (right - left), left, right);
     this.up = (y) => clamp(floor - ((y - bottom) / (top - bottom)) * (floor - 6), 6, floor);
     const label = (text, x, y, anchor = "middle", more = {}) =>
       svg("text", { x, y, "text-anchor": anchor, ...more }, text);
@@ -104,7 +90,9 @@ class Chart {
       ...xTicks.map(([x, name]) => label(name, this.across(x), floor + 17)),
       label(this.xLabel, (left + right) / 2, height - 4),
       label(this.yLabel, -floor / 2, 11, "middle", { transform: "rotate(-90)" }),
-      ...this.series.map((series, index) => svg("g", { class: "series", ...lineStyle(index) }, ...this.shapes(series, index))),
+      ...this.series.map((series, index) =>
+        svg("g", { class: "series", ...lineStyle(index) }, ...this.shapes(series, index)),
+      ),
       this.pointer,
       this.now,
     );
@@ -115,10 +103,11 @@ class Chart {
   shapes({ x, y, low, high, raw }, index) {
     // Settings are not amounts: each gets a point with whiskers, a little apart from the others.
     const listed = this.xTicks.length > 0;
-    const shift = listed ? (index - (this.series.length - 1) / 2) * Math.min(7, 30 / this.series.length) : 0;
-    const at = (ys) => (k) => [this.across(x[k]) + shift, this.up(ys[k])].map((part) => part.toFixed(1));
-    const line = (ys, name) =>
-      svg("path", { class: name, d: finiteRuns(x, ys).map((run) => `M${run.map(at(ys)).join("L")}`).join("") });
+    const shift = listed
+      ? (index - (this.series.length - 1) / 2) * Math.min(7, 30 / this.series.length)
+      : 0;
+    const at = (ys) => (k) =>
+      [this.across(x[k]) + shift, this.up(ys[k])].map((part) => part.toFixed(1));
     const shapes = [];
     for (const run of low && high ? finiteRuns(x, low, high) : []) {
       if (listed || run.length === 1) {
@@ -129,9 +118,20 @@ class Chart {
         shapes.push(svg("path", { class: "band", d: `M${outline.join("L")}Z` }));
       }
     }
-    if (raw) shapes.push(set(line(raw, "raw"), { "stroke-dasharray": "none" }));
-    shapes.push(line(y, "line"));
-    const dotted = finiteRuns(x, y).filter((run) => listed || run.length === 1).flat();
+    if (raw) {
+      const inView = range(raw.length).filter(
+        (k) => this.up(raw[k]) > 6 && this.up(raw[k]) < this.floor,
+      );
+      const d = inView.map((k) => `M${at(raw)(k)}h0`).join("");
+      shapes.push(svg("path", { class: "raw", d, "stroke-dasharray": "none" }));
+    }
+    const d = finiteRuns(x, y)
+      .map((run) => `M${run.map(at(y)).join("L")}`)
+      .join("");
+    shapes.push(svg("path", { class: "line", d }));
+    const dotted = finiteRuns(x, y)
+      .filter((run) => listed || run.length === 1)
+      .flat();
     return [...shapes, ...dotted.map(at(y)).map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5 }))];
   }
 
@@ -142,8 +142,10 @@ class Chart {
     set(this.pointer, { d: `M${this.across(at)} 6V${this.floor}` });
     this.reading.textContent = `At ${this.xLabel} ${this.xTicks[at] ?? (Number.isInteger(at) ? whole(at) : number(at))}`;
     const entries = this.series.map(({ label, x, y, low, high, raw }, line) => {
-      const k = nearest(x, at), covered = this.xTicks.length ? x[k] === at : x[0] <= at && at <= x.at(-1);
-      const band = low && high && Number.isFinite(low[k]) ? ` (${number(low[k], 4)} to ${number(high[k], 4)})` : "";
+      const k = nearest(x, at),
+        covered = this.xTicks.length ? x[k] === at : x[0] <= at && at <= x.at(-1);
+      const band =
+        low && high && low[k] < high[k] ? ` (${number(low[k], 4)} to ${number(high[k], 4)})` : "";
       const swatch = svg("svg", lineStyle(line), svg("path", { class: "line", d: "M0 5H28" }));
       const numbers = covered ? number(y[k], 4) + band : "–";
       return html("li", {}, swatch, `${label}${raw ? ", smoothed" : ""}: ${numbers}`);

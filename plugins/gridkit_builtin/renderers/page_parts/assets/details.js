@@ -6,8 +6,6 @@ function placeName(grid, cell) {
   return `Cell (${Math.floor(index / grid.mapColumns)}, ${index % grid.mapColumns})`;
 }
 
-const tileName = (tile) => tile.label || tile.role;
-
 function actionName(grid, action) {
   const { name, heading } = grid.actions[action];
   if (!grid.aimed) return name.includes(action) ? name : `${action}: ${name}`;
@@ -15,13 +13,14 @@ function actionName(grid, action) {
 }
 
 function cellNotes(grid, moment, cell) {
-  const notes = grid.isMap ? [tileName(grid.tile(cell))] : [];
+  const notes = grid.isMap ? [grid.tile(cell).name] : [];
   if (!grid.live[cell]) return notes;
   const wind = grid.wind[cell % grid.columns];
   if (wind && grid.block === 1) notes.push(`wind ${windName(wind)}`);
-  if (moment.visits) notes.push(moment.visits[cell] ? counted(moment.visits[cell], "visit") : "not visited");
-  const followed = grid.actions.find((_, k) => moment.choices?.[cell * grid.actions.length + k] === FOLLOWED);
-  if (followed) notes.push(`takes ${followed.name}${moment.wrong?.[cell] ? ", which is wrong" : ""}`);
+  if (moment.visits)
+    notes.push(moment.visits[cell] ? counted(moment.visits[cell], "visit") : "not visited");
+  const followed = grid.actions.find((_, k) => isChosen(grid, moment, cell, k) === FOLLOWED);
+  if (followed) notes.push(`takes ${followed.name}${moment.wrong?.[cell] ? " (wrong)" : ""}`);
   return notes;
 }
 
@@ -31,7 +30,10 @@ function valueTable(grid, moment, cell) {
     const data = (text, best) => html("td", best ? { class: "best" } : {}, text);
     const cells = [data(name), data(number(value, moment.digits), isBest)];
     if (compared) {
-      cells.push(data(number(exact), isExactBest), data(number(errorOf(value, exact, moment.digits), 3)));
+      cells.push(
+        data(number(exact), isExactBest),
+        data(number(errorOf(value, exact, moment.digits), 3)),
+      );
     }
     return html("tr", {}, ...cells);
   };
@@ -41,11 +43,15 @@ function valueTable(grid, moment, cell) {
     const exact = grid.actions.map((_, action) => moment.exactQ?.[first + action] ?? NaN);
     const top = Math.max(...exact);
     exact.forEach((value, action) => {
-      const chosen = moment.choices?.[first + action] && !moment.unvisited?.[cell];
-      rows.push(row(actionName(grid, action), moment.q[first + action], value, chosen, value === top));
+      const chosen = isChosen(grid, moment, cell, action);
+      rows.push(
+        row(actionName(grid, action), moment.q[first + action], value, chosen, value === top),
+      );
     });
   }
-  const names = compared ? ["", "learned", "exact", "error"] : ["", moment.visits ? "learned" : "value"];
+  const names = compared
+    ? ["", "learned", "exact", "error"]
+    : ["", moment.visits ? "learned" : "value"];
   return [
     html("thead", {}, html("tr", {}, ...names.map((name) => html("th", {}, name)))),
     html("tbody", {}, ...rows),

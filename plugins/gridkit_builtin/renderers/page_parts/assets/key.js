@@ -4,34 +4,47 @@ const MOST_TILES_IN_KEY = 60;
 
 function showKey(grid, final, path) {
   const entry = (name, color, mark) => {
-    const side = 24, canvas = html("canvas", { width: 2 * side, height: 2 * side });
+    const side = 24,
+      canvas = html("canvas", { width: 2 * side, height: 2 * side });
     const context = canvas.getContext("2d");
     canvas.style.backgroundColor = css(color);
     context.setTransform(2, 0, 0, 2, side, side);
     mark?.(new Pen(context, side));
     return html("li", {}, canvas, name);
   };
-  const tiles = grid.isMap ? grid.tiles.slice(0, MOST_TILES_IN_KEY) : [];
+  const tiles = grid.isMap
+    ? grid.tiles.filter((tile) => tile.count).slice(0, MOST_TILES_IN_KEY)
+    : [];
   const anyLive = (test) => grid.live.some((live, cell) => live && test(cell));
   const entries = [
-    ...tiles.map((tile) => entry(tileName(tile), tile.rgb, (pen) => tile.blank || pen.symbol(tile))),
-    path.length > 1 && entry("the policy's path", VIRIDIS[90], (pen) => pen.band([[-1, 0], [1, 0]])),
+    ...tiles.map((tile) => entry(tile.name, tile.rgb, (pen) => tile.blank || pen.symbol(tile))),
+    path.length > 1 &&
+      entry("the policy's path", VIRIDIS[90], (pen) =>
+        pen.band([
+          [-1, 0],
+          [1, 0],
+        ]),
+      ),
     final.unvisited && entry("not visited", UNVISITED),
     final.wrong?.includes(1) && entry("wrong action at the end", VIRIDIS[90], (pen) => pen.cross()),
-    final.values && anyLive((cell) => !Number.isFinite(final.values[cell])) && entry("unbounded", UNBOUNDED),
+    final.values &&
+      anyLive((cell) => !Number.isFinite(final.values[cell])) &&
+      entry("unbounded", UNBOUNDED),
     grid.wind.some(Boolean) && html("li", {}, "↑1 under a column: its wind"),
   ];
-  find("#key ul").append(...entries.filter(Boolean));
+  find("#key").append(...entries.filter(Boolean));
 }
 
 function showScale(grid, layer) {
   const notes = [layer.caption];
   if (layer.perAction && !find("#zoom").hidden) notes.push("Zoom in for the numbers.");
   if (grid.block > 1) {
-    notes.push(`This world is large, so one ${grid.noun} stands for each ${grid.block}×${grid.block} block.`);
+    notes.push(
+      `This world is large, so one ${grid.noun} stands for each ${grid.block}×${grid.block} block.`,
+    );
   }
-  find("#caption").textContent = notes.join(" ");
-  find("#scale").style.visibility = layer.scale ? "" : "hidden";
+  find("#caption").textContent = notes.join(" ").trim();
+  find("#scale").hidden = !layer.scale;
   if (!layer.scale) return;
   const stops = layer.scale.colors.filter((_, index) => index % 15 === 0).map(css);
   find("#ramp").style.background = `linear-gradient(to right, ${stops})`;
@@ -40,6 +53,6 @@ function showScale(grid, layer) {
 
 /** `shortcuts` are [the keys as they are named to the user, what they do]. */
 function showShortcuts(shortcuts) {
-  const parts = shortcuts.flatMap(([keys, job]) => [html("kbd", {}, keys), `\u00a0${job} · `]);
-  find("#shortcuts").append(...parts, "Point at the grid, or focus it and use the arrow keys.");
+  const entries = shortcuts.map(([keys, job]) => html("li", {}, html("kbd", {}, keys), ` ${job}`));
+  find("#shortcuts").append(...entries);
 }

@@ -26,52 +26,65 @@ function countScale(most) {
 
 /** Logarithmic away from zero, so that the small errors late in training still show. */
 function errorScale(largest) {
-  const top = largest || 1, reach = Math.asinh(100);
+  const top = largest || 1,
+    reach = Math.asinh(100);
   const share = (error) => 0.5 + Math.asinh((100 * error) / top) / (2 * reach);
   const ticks = [-2, -1, 0, 1, 2].map((k) => number((Math.sinh((k * reach) / 2) * top) / 100, 2));
-  return scale(PURPLE_TO_ORANGE, share, ticks);
+  return scale(BLUE_TO_ORANGE, share, ticks);
 }
 
 /** The layers that this recording has the data for. */
 function layersOf(grid, moments) {
-  const final = moments.at(-1), actions = grid.actions.length;
-  const spread = (some, amount, perCell = 1) =>
-    extent((visit) => {
+  const final = moments.at(-1),
+    actions = grid.actions.length;
+  const amounts =
+    (some, amount, perCell = 1) =>
+    (visit) => {
       for (const moment of some) {
         for (let k = 0; k < grid.live.length * perCell; k++) {
           const cell = Math.floor(k / perCell);
           if (grid.live[cell] && !moment.unvisited?.[cell]) visit(amount(moment, k));
         }
       }
-    });
+    };
+  const spread = (...which) => extent(amounts(...which));
   const value = (moment, cell) => moment.values[cell];
   const actionValue = (moment, k) => moment.q[k];
   const visits = (moment, cell) => moment.visits[cell];
   const error = (moment, cell) =>
     errorOf(moment.values[cell], moment.exactValues[cell], moment.digits);
+  const action = `, and ${grid.aimed ? "" : "the number of "}the policy's action there`;
   const answers = [final];
   if (final.exactValues) answers.push({ values: final.exactValues, q: final.exactQ ?? final.q });
+  // The lowest hundredth is left out: a few walled-in cells would otherwise take the whole ramp.
+  const usualValues = () => {
+    const all = [];
+    amounts(answers, value)((amount) => Number.isFinite(amount) && all.push(amount));
+    const sorted = Float64Array.from(all).sort();
+    return [sorted[Math.floor(all.length / 100)] ?? 0, sorted.at(-1) ?? 0];
+  };
 
   return [
     final.values && {
       name: "Value",
-      caption: `The value of each ${grid.noun}${final.choices ? ", and its best action" : ""}.`,
+      caption: `The value of each ${grid.noun}${final.choices ? action : ""}.`,
       amount: value,
-      makeScale: () => linearScale(spread(answers, value), spread([...answers, ...moments], value)),
+      makeScale: () => linearScale(usualValues(), spread([...answers, ...moments], value)),
     },
-    final.q && final.values && {
-      name: "Actions",
-      caption: `The value of each action${final.choices ? "; a pointer marks the best" : ""}.`,
-      amount: value,
-      perAction: true,
-      makeScale() {
-        // A few ruinous actions would otherwise take the whole ramp.
-        const [worst, best] = spread(answers, value);
-        const [low, high] = spread(answers, actionValue, actions);
-        const floor = best > worst ? Math.max(low, worst - (best - worst) / 2) : low;
-        return linearScale([floor, high], spread([...answers, ...moments], actionValue, actions));
+    final.q &&
+      final.values && {
+        name: "Actions",
+        caption: `The value of each action${final.choices ? ", with the policy's choice marked" : ""}.`,
+        amount: value,
+        perAction: true,
+        makeScale() {
+          // Ruinous actions share the darkest colour, so that the rest can be told apart.
+          const [worst, best] = usualValues();
+          const [low, high] = spread(answers, actionValue, actions);
+          const floor = best > worst ? Math.max(low, worst - (best - worst) / 2) : low;
+          return linearScale([floor, high], spread([...answers, ...moments], actionValue, actions));
+        },
       },
-    },
     final.visits && {
       name: "Visits",
       caption: `How often each ${grid.noun} was visited, on a log scale.`,
@@ -79,12 +92,13 @@ function layersOf(grid, moments) {
       label: (count) => count.toLocaleString("en", { notation: "compact" }),
       makeScale: () => countScale(spread([final], visits)[1]),
     },
-    final.values && final.exactValues && {
-      name: "Error",
-      caption: "Learned value minus exact value: purple is too low, and orange too high.",
-      amount: error,
-      makeScale: () => errorScale(Math.max(...spread(moments, error).map(Math.abs))),
-    },
-    (grid.isMap || !final.values) && { name: "Map", caption: "" },
+    final.values &&
+      final.exactValues && {
+        name: "Error",
+        caption: "Learned value minus exact value: blue is too low, and orange too high.",
+        amount: error,
+        makeScale: () => errorScale(Math.max(...spread(moments, error).map(Math.abs))),
+      },
+    ((grid.isMap && grid.block === 1) || !final.values) && { name: "Map", caption: "" },
   ].filter(Boolean);
 }

@@ -1,10 +1,14 @@
 // Ties the parts together around one record of what is being shown.
 
-function showWorld(data, charts) {
-  const grid = prepareGrid(data.grid), moments = momentsOf(data), final = moments.at(-1);
-  const layers = layersOf(grid, moments), path = [...data.path];
+function showWorld(charts) {
+  const grid = prepareGrid(data.grid),
+    moments = momentsOf(data),
+    final = moments.at(-1);
+  const layers = layersOf(grid, moments),
+    path = [...data.path];
   const start = grid.tileIndex.findIndex((index) => grid.tiles[index].role === "start");
-  const cell = start >= 0 ? start : Math.max(grid.live.indexOf(1), 0);
+  const visited = grid.live.findIndex((live, cell) => live && !final.unvisited?.[cell]);
+  const cell = start >= 0 ? start : Math.max(visited, 0);
   const shown = { moment: final, cell, path, trail: [] };
   const board = new Board(grid, shown, (cell) => {
     shown.cell = cell;
@@ -44,19 +48,25 @@ function showWorld(data, charts) {
   }
 
   // An episode is walked over the tables as they stood when it ended.
-  const replays = !data.replays.length ? null : setUpReplays(data.replays, (replay, trail) => {
-    const moment = moments.find(({ episodes }) => episodes >= replay.episode) ?? final;
-    training.pause();
-    if (moment !== shown.moment || !shown.trail.length) {
-      show({ moment, trail });
-      if (moments.length > 1) training.mark(moments.indexOf(moment), momentName(moment));
-    }
-    shown.trail = trail;
-    if (trail.at(-1) >= 0) board.reveal(trail.at(-1));
-    board.drawOverlay();
-  });
+  const replays = !data.replays.length
+    ? null
+    : setUpReplays(data.replays, (replay, trail) => {
+        const moment = moments.find(({ episodes }) => episodes >= replay.episode) ?? final;
+        training.pause();
+        if (moment !== shown.moment || !shown.trail.length) {
+          show({ moment, trail });
+          if (moments.length > 1) training.mark(moments.indexOf(moment), momentName(moment));
+        }
+        shown.trail = trail;
+        if (trail.at(-1) >= 0) board.reveal(trail.at(-1));
+        board.drawOverlay();
+      });
 
-  const keys = { "+": () => board.zoomBy(2), "=": () => board.zoomBy(2), "-": () => board.zoomBy(1 / 2) };
+  const keys = {
+    "+": () => board.zoomBy(2),
+    "=": () => board.zoomBy(2),
+    "-": () => board.zoomBy(1 / 2),
+  };
   const shortcuts = [];
   buttons.forEach((button, index) => (keys[index + 1] = () => button.click()));
   if (layers.length > 1) shortcuts.push([`1–${layers.length}`, "layer"]);
@@ -70,15 +80,19 @@ function showWorld(data, charts) {
     keys.r = replays.toggle;
     shortcuts.push(["R", "replay"]);
   }
-  showShortcuts([...shortcuts, ["+ −", "zoom"]]);
+  if (!find("#zoom").hidden) shortcuts.push(["+ −", "zoom"]);
+  showShortcuts([["← ↑ ↓ →", grid.noun], ...shortcuts]);
   addEventListener("keydown", (event) => {
-    if (!event.ctrlKey && !event.metaKey && !event.altKey) keys[event.key.toLowerCase()]?.();
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    keys[event.key.toLowerCase()]?.();
+    // Left and right enter the grid, unless a control needs them. Up and down scroll the page.
+    if (event.target.matches("body, button") && KEY_MOVES[event.key]?.[1]) board.scroller.focus();
+    if (document.activeElement === board.scroller) board.move(event);
   });
 }
 
-const data = await unpack(JSON.parse(find("#data").textContent));
 const charts = data.charts.map((chart) => new Chart(chart));
 // The first chart was drawn before the others took their share of the row.
 for (const chart of charts) chart.draw();
-if (data.grid) showWorld(data, charts);
-find("main").ariaBusy = false;
+if (data.grid) showWorld(charts);
+set(find("main"), { "aria-busy": false });

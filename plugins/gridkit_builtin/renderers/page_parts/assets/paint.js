@@ -1,131 +1,15 @@
-// What goes in the cells. Each mark appears once a cell is large enough, in pixels, to hold it.
+// Painting the cells in view on the canvas.
 
-const SMALLEST = { wedges: 6, arrows: 10, symbols: 14, badges: 26, numbers: 38 };
-
-/** Each action's part of a cell from -1 to 1: a wedge toward its heading, or else a stripe. */
-function actionShapes(actions) {
-  const aimed = actions.every((action) => action.heading);
-  const diagonal = aimed && actions.some(({ heading }) => heading[0] && heading[1]);
-  const onEdge = (angle) => {
-    const x = Math.cos(angle), y = Math.sin(angle), reach = Math.max(Math.abs(x), Math.abs(y));
-    return [x / reach, y / reach];
-  };
-  const shapes = actions.map(({ heading }, action) => {
-    if (!aimed) {
-      const [top, bottom] = [action, action + 1].map((k) => (2 * k) / actions.length - 1);
-      const corners = [[-1, top], [1, top], [1, bottom], [-1, bottom]];
-      return { action, corners, middle: [0, (top + bottom) / 2], tip: [-0.7, (top + bottom) / 2], angle: 0 };
-    }
-    if (!heading[0] && !heading[1]) {
-      const corners = range(24).map((k) => [Math.cos, Math.sin].map((f) => 0.3 * f((k * Math.PI) / 12)));
-      return { action, corners, middle: [0, 0], stays: true };
-    }
-    const angle = Math.atan2(...heading), half = Math.PI / (diagonal ? 8 : 4);
-    const along = (share) => onEdge(angle).map((part) => part * share);
-    const corners = [[0, 0], onEdge(angle - half), onEdge(angle), onEdge(angle + half)];
-    return { action, corners, middle: along(diagonal ? 0.64 : 0.6), tip: along(0.99), angle };
-  });
-  const numbersFrom = !aimed ? Math.max(50, 12 * actions.length) : diagonal ? 96 : 72;
-  return { aimed, numbersFrom, shapes: shapes.sort((a, b) => !!a.stays - !!b.stays) };
+/** Truthy for a best action, and FOLLOWED for the one taken. */
+function isChosen(grid, moment, cell, action) {
+  if (grid.noChoice?.[cell] || moment.unvisited?.[cell]) return 0;
+  return moment.choices?.[cell * grid.actions.length + action];
 }
 
-/** Marks for a cell of `size` pixels, whose middle is the context's origin. */
-class Pen {
-  constructor(context, size) {
-    Object.assign(this, { context, size });
-    Object.assign(context, { lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle" });
-  }
-
-  trace(corners, [x, y] = [0, 0], angle = 0, unit = this.size / 2) {
-    const cos = Math.cos(angle) * unit, sin = Math.sin(angle) * unit;
-    this.context.beginPath();
-    for (const [a, b] of corners) this.context.lineTo(x + a * cos - b * sin, y + a * sin + b * cos);
-  }
-
-  fill(color) {
-    this.context.fillStyle = color;
-    this.context.fill();
-  }
-
-  stroke(color, width) {
-    Object.assign(this.context, { strokeStyle: color, lineWidth: width });
-    this.context.stroke();
-  }
-
-  circle(x, y, radius) {
-    this.context.beginPath();
-    this.context.arc(x, y, radius, 0, 2 * Math.PI);
-  }
-
-  write(text, x, y, height, color, width = 0.92 * this.size, weight = 500) {
-    const font = `${weight} ${Math.round(height)}px system-ui, sans-serif`;
-    if (font !== this.font) this.context.font = this.font = font;
-    this.context.fillStyle = color;
-    this.context.fillText(text, x, y + height / 16, width);
-  }
-
-  /** Arrows for the given shapes: one crosses the middle, and several leave from it. */
-  arrows(shapes, y, reach, color) {
-    const lone = shapes.length === 1, width = clamp(reach / 6, 1, 3), head = lone ? 0.55 : 0.32;
-    for (const { stays, angle } of shapes) {
-      if (stays) this.circle(0, y, reach * (lone ? 0.55 : 0.3));
-      else this.trace([[lone ? -0.9 : 0, 0], [1, 0], [1 - head, head], [1, 0], [1 - head, -head]], [0, y], angle, reach);
-      this.stroke(color, lone ? width : Math.max(1, 0.75 * width));
-    }
-  }
-
-  pointer({ stays, tip, angle }, color) {
-    const half = this.size / 2, unit = clamp(this.size / 12, 2.5, 8);
-    if (stays) this.circle(0, 0, 0.3 * half);
-    else this.trace([[0, 0], [-1, 0.8], [-1, -0.8]], tip.map((part) => part * half), angle, unit);
-    if (stays) this.stroke(color, unit / 3.5);
-    else this.fill(color);
-  }
-
-  symbol(tile) {
-    const height = Math.min(0.5 * this.size + 2, 30);
-    this.write(tile.symbol, 0, 0, height, inkOn(tile.rgb), undefined, 700);
-  }
-
-  /** The tile's colour and symbol in a corner, on a cell whose own colour shows a number. */
-  badge(tile) {
-    const side = clamp(0.3 * this.size, 3, 22), corner = -this.size / 2 + 1;
-    this.context.beginPath();
-    this.context.roundRect(corner, corner, side, side, side / 5);
-    this.fill(css(tile.rgb));
-    this.stroke("#fff", 1);
-    if (this.size < SMALLEST.badges) return;
-    const middle = corner + side / 2;
-    this.write(tile.symbol, middle, middle, 0.8 * side, inkOn(tile.rgb), side, 700);
-  }
-
-  /** A cross in the top right corner, so that a wrong action is not told by colour alone. */
-  cross() {
-    const radius = clamp(this.size / 8, 2, 9), offset = Math.max(0, this.size / 2 - radius - 1.5);
-    this.circle(offset, -offset, radius);
-    this.fill(WRONG);
-    if (radius < 3) return;
-    this.stroke("#fff", 1);
-    this.trace([[-1, -1], [1, 1], [0, 0], [1, -1], [-1, 1]], [offset, -offset], 0, 0.38 * radius);
-    this.stroke("#fff", radius / 4);
-  }
-
-  /** Makes a start or a goal easy to find among tiny cells. */
-  ring(tile) {
-    this.circle(0, 0, 8);
-    this.stroke("#fff", 5);
-    this.stroke(css(tile.rgb), 2.5);
-  }
-
-  /** The policy's route: a pale band, laid under the arrows. */
-  band(points, color = "#fff") {
-    this.trace(points, [0, 0], 0, this.size);
-    const thin = this.size < SMALLEST.arrows;
-    this.context.globalAlpha = thin ? 1 : 0.38;
-    if (thin) this.stroke("#141821", 3.5);
-    this.stroke(color, thin ? 1.5 : 0.3 * this.size);
-    this.context.globalAlpha = 1;
-  }
+/** Among ties, the first is taken unless the recording says otherwise. */
+function takenAction(grid, moment, cell) {
+  const marks = grid.actions.map((_, action) => isChosen(grid, moment, cell, action));
+  return marks.indexOf(Math.max(...marks));
 }
 
 function cellColor(grid, { layer, moment }, cell) {
@@ -134,7 +18,8 @@ function cellColor(grid, { layer, moment }, cell) {
 }
 
 function paintWedges(pen, grid, { layer, moment }, cell) {
-  const { size } = pen, first = cell * grid.actions.length;
+  const { size } = pen,
+    first = cell * grid.actions.length;
   const color = (shape) => layer.scale.color(moment.q[first + shape.action]);
   for (const shape of grid.shapes) {
     pen.trace(shape.corners);
@@ -143,28 +28,38 @@ function paintWedges(pen, grid, { layer, moment }, cell) {
   }
   if (size < SMALLEST.symbols) return;
   for (const shape of grid.shapes) {
-    const best = moment.choices?.[first + shape.action], ink = inkOn(color(shape));
-    if (best) pen.pointer(shape, ink);
-    if (size < grid.numbersFrom) continue;
+    const best = isChosen(grid, moment, cell, shape.action),
+      ink = inkOn(color(shape));
+    if (size < grid.numbersFrom) {
+      if (best) pen.pointer(shape, ink);
+      continue;
+    }
     const [x, y] = shape.middle.map((part) => (part * size) / 2);
-    const height = Math.min((10 * size) / grid.numbersFrom, 13);
+    const height = Math.min((10 * size) / grid.numbersFrom, 12);
     const width = size * (!grid.aimed ? 0.6 : shape.stays || grid.numbersFrom > 72 ? 0.26 : 0.3);
     pen.write(brief(moment.q[first + shape.action]), x, y, height, ink, width, best ? 700 : 400);
+    if (best) pen.context.fillRect(x - 0.7 * height, y + 0.6 * height, 1.4 * height, height / 7);
   }
 }
 
 function paintMarks(pen, grid, shown, cell) {
-  const { size } = pen, { layer, moment } = shown, tile = grid.tile(cell);
+  const { size } = pen,
+    { layer, moment } = shown,
+    tile = grid.tile(cell);
+  if (tile.role === "absent")
+    return pen.context.clearRect(-size / 2, -size / 2, size + 1, size + 1);
   const colored = layer.amount && grid.live[cell];
   const ink = inkOn(cellColor(grid, shown, cell));
   if (!colored && !tile.blank && size >= SMALLEST.symbols) pen.symbol(tile);
   if (colored && !layer.perAction && !moment.unvisited?.[cell] && size >= SMALLEST.arrows) {
-    const numbered = size >= SMALLEST.numbers, height = clamp(0.22 * size, 10, 16);
-    const best = grid.shapes.filter((s) => moment.choices?.[cell * grid.actions.length + s.action]);
+    const numbered = size >= SMALLEST.numbers,
+      height = clamp(0.2 * size, 10, 16);
+    const best = grid.shapes.filter((s) => isChosen(grid, moment, cell, s.action));
     if (grid.aimed) pen.arrows(best, 0, size * (numbered ? 0.17 : 0.3), ink);
-    else if (best.length) pen.write(best.length > 2 ? "…" : best.map((s) => s.action), 0, 0, Math.min(0.6 * size, 17), ink, undefined, 700);
+    else if (best.length)
+      pen.write(takenAction(grid, moment, cell), 0, 0, Math.min(0.55 * size, 17), ink);
     const text = numbered && (layer.label ?? brief)(layer.amount(moment, cell));
-    if (text) pen.write(text, 0, moment.choices ? 0.34 * size : 0, height, ink);
+    if (text) pen.write(text, 0, best.length ? 0.33 * size : 0, height, ink);
   }
   if (colored && !tile.blank && size >= SMALLEST.arrows) pen.badge(tile);
   if (colored && moment.wrong?.[cell] && size >= SMALLEST.wedges) pen.cross();
@@ -172,17 +67,26 @@ function paintMarks(pen, grid, shown, cell) {
 }
 
 /** Paint the cells in view. `left` and `top` are how far the view is scrolled, in pixels. */
-function paint(canvas, grid, shown, { size, left, top, width, height }) {
+function paint(canvas, grid, shown, { size, left, top, width, height, stretched }) {
   const ratio = devicePixelRatio;
-  Object.assign(canvas, { width: Math.round(width * ratio), height: Math.round(height * ratio) });
-  const context = canvas.getContext("2d"), pen = new Pen(context, size);
+  Object.assign(canvas, { width: Math.ceil(width * ratio), height: Math.ceil(height * ratio) });
+  const context = canvas.getContext("2d"),
+    pen = new Pen(context, size);
   const span = (from, length, count) => {
     const first = clamp(Math.floor(from / size), 0, count - 1);
     return [first, clamp(Math.ceil((from + length) / size) - first, 1, count - first)];
   };
-  const [row0, rows] = span(top, height, grid.rows), [column0, columns] = span(left, width, grid.columns);
+  const [row0, rows] = span(top, height, grid.rows),
+    [column0, columns] = span(left, width, grid.columns);
   const moveTo = (column, row) =>
-    context.setTransform(ratio, 0, 0, ratio, (column * size - left) * ratio, (row * size - top) * ratio);
+    context.setTransform(
+      ratio,
+      0,
+      0,
+      ratio,
+      (column * size - left) * ratio,
+      (row * size - top) * ratio,
+    );
   const cellAt = (k) => (row0 + Math.floor(k / columns)) * grid.columns + column0 + (k % columns);
   const eachCell = (wanted, draw) => {
     for (let k = 0; k < rows * columns; k++) {
@@ -194,13 +98,22 @@ function paint(canvas, grid, shown, { size, left, top, width, height }) {
   };
 
   // One pixel for each cell, enlarged, is far quicker than a rectangle for each.
-  const pixels = new ImageData(columns, rows), small = new OffscreenCanvas(columns, rows);
+  const pixels = new ImageData(columns, rows),
+    small = new OffscreenCanvas(columns, rows);
   pixels.data.fill(255);
-  for (let k = 0; k < rows * columns; k++) pixels.data.set(cellColor(grid, shown, cellAt(k)), 4 * k);
+  for (let k = 0; k < rows * columns; k++)
+    pixels.data.set(cellColor(grid, shown, cellAt(k)), 4 * k);
   small.getContext("2d").putImageData(pixels, 0, 0);
   moveTo(column0, row0);
-  context.imageSmoothingEnabled = size * ratio < 1.5;
+  // A canvas has whole pixels, and a thin grid must fill them to be seen.
+  if (stretched)
+    context.scale(
+      Math.max(1, canvas.width / ratio / (columns * size)),
+      Math.max(1, canvas.height / ratio / (rows * size)),
+    );
+  context.imageSmoothingEnabled = size * ratio < 1.5 && !stretched;
   context.drawImage(small, 0, 0, columns * size, rows * size);
+  if (stretched) return;
 
   const { layer, moment } = shown;
   if (layer.perAction && size >= SMALLEST.wedges) {
@@ -214,7 +127,7 @@ function paint(canvas, grid, shown, { size, left, top, width, height }) {
   }
   if (!layer.perAction) {
     moveTo(0, 0);
-    pen.band(shown.path.map(grid.middle), layer.name === "Value" ? "#fff" : "#7d8aa3");
+    pen.band(shown.path.map(grid.middle), layer.name === "Value" ? "#fff" : palette.path);
   }
   eachCell((cell) => size >= SMALLEST.wedges || grid.tile(cell).ringed, paintMarks);
 }

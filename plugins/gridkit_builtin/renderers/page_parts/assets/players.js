@@ -38,21 +38,26 @@ class Player {
 
   play() {
     this.scrub(this.position < this.last ? this.position : 0);
-    this.button.ariaPressed = true;
+    this.playing = true;
+    set(this.button, { "aria-pressed": true });
     const stride = Math.ceil(this.perSecond / 30);
-    this.timer = setInterval(() => {
-      this.go(this.position + stride);
-      if (this.position === this.last) this.pause();
-    }, (1000 * stride) / this.perSecond);
+    this.timer = setInterval(
+      () => {
+        this.go(this.position + stride);
+        if (this.position === this.last) this.pause();
+      },
+      (1000 * stride) / this.perSecond,
+    );
   }
 
   pause() {
     clearInterval(this.timer);
-    this.button.ariaPressed = false;
+    this.playing = false;
+    set(this.button, { "aria-pressed": false });
   }
 
   toggle() {
-    if (this.button.ariaPressed === "true") this.pause();
+    if (this.playing) this.pause();
     else this.play();
   }
 }
@@ -62,7 +67,8 @@ const momentName = ({ steps, episodes }) =>
 
 /** `show(replay, cells)` draws the cells walked so far. */
 function setUpReplays(replays, show) {
-  const menu = find("#replay select"), chosen = () => replays[menu.selectedIndex];
+  const menu = find("#replay select"),
+    chosen = () => replays[menu.selectedIndex];
   const caption = (step) => `step ${whole(step)} of ${whole(chosen().length)}`;
   const player = new Player(find("#replay .player"), (step) => {
     show(chosen(), [...chosen().cells.subarray(0, step + 1)]);
@@ -72,22 +78,26 @@ function setUpReplays(replays, show) {
     const steps = chosen().cells.length - 1;
     player.load(steps, clamp(steps / 12, 5, 120));
     player.mark(0, caption(0));
+    const partial = steps < chosen().length;
+    find("#replay p").textContent = partial
+      ? `Only its first ${whole(steps)} steps were kept.`
+      : "";
   };
   const playEpisode = (index) => {
     menu.selectedIndex = index;
     rewind();
     player.play();
   };
-  for (const { episode, length, reward, cells } of replays) {
-    const kept = cells.length <= length ? ` (first ${whole(cells.length - 1)} kept)` : "";
-    menu.append(html("option", {}, `Episode ${whole(episode)}: ${counted(length, "step")}${kept}, return ${number(reward ?? NaN, 4)}`));
+  for (const { episode, length, reward } of replays) {
+    const outcome = `${counted(length, "step")}, return ${number(reward ?? NaN)}`;
+    menu.append(html("option", {}, `Episode ${whole(episode)}: ${outcome}`));
   }
   menu.onchange = () => playEpisode(menu.selectedIndex);
   find("#replay-first").onclick = () => playEpisode(0);
   find("#replay-last").onclick = () => playEpisode(replays.length - 1);
   // On a phone the grid is above these controls, and may be out of sight.
   find("#replay").onclick = ({ target }) => {
-    if (target.matches("button") && player.button.ariaPressed === "true") {
+    if (target.matches("button") && player.playing) {
       find("#board").scrollIntoView({ block: "nearest" });
     }
   };

@@ -41,9 +41,10 @@ function roundStep(least) {
   return [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
 }
 
-/** The least and the greatest finite number that `visit` is shown. */
+/** The least and the greatest of the finite numbers that `each` passes to its callback. */
 function extent(each) {
-  let low = Infinity, high = -Infinity;
+  let low = Infinity,
+    high = -Infinity;
   each((value) => {
     if (!Number.isFinite(value)) return;
     if (value < low) low = value;

@@ -9,7 +9,8 @@ async function unpackArray({ packed, kind, layers }) {
   const stream = new Blob([zipped]).stream().pipeThrough(new DecompressionStream("deflate"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const width = ARRAYS[kind].BYTES_PER_ELEMENT;
-  const count = planes.length / width, layerBytes = planes.length / layers;
+  const count = planes.length / width,
+    layerBytes = planes.length / layers;
   const bytes = new Uint8Array(planes.length);
   for (let plane = 0; plane < width; plane++) {
     for (let k = 0; k < count; k++) bytes[k * width + plane] = planes[plane * count + k];
@@ -34,14 +35,18 @@ function momentsOf({ frames, final, grid }) {
       const size = stack.length / frames.steps.length;
       return stack.subarray(index * size, (index + 1) * size);
     };
-    const q = layer(frames.q), visits = layer(frames.visits);
+    const q = layer(frames.q),
+      visits = layer(frames.visits);
     const values = visits.map((_, cell) => {
       let best = -Infinity;
       for (let k = cell * actions; k < (cell + 1) * actions; k++) best = Math.max(best, q[k]);
       return best;
     });
     return {
-      steps, q, visits, values,
+      steps,
+      q,
+      visits,
+      values,
       episodes: frames.episodes[index],
       digits: frames.digits,
       choices: layer(frames.choices),
@@ -60,3 +65,5 @@ function errorOf(learned, exact, digits) {
   const error = learned - exact;
   return unit > 0 && unit < Infinity ? Math.round(error / unit) * unit : error;
 }
+
+const data = await unpack(JSON.parse(find("#data").textContent));
