@@ -1,0 +1,78 @@
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from gridkit.cli.inputs import Count, map_options, read_world
+from gridkit.errors import InputError
+from gridkit.play.game import Game
+from gridkit.play.keys import meaning, pressed_keys
+from gridkit.play.screen import key_help, screen, viewport
+
+# The terminal's second screen, with no cursor and no wrapping of long lines.
+ENTER_SCREEN, LEAVE_SCREEN = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[?7h\x1b[?25h\x1b[?1049l"
+HOME, CLEAR_LINE, CLEAR_BELOW = "\x1b[H", "\x1b[2K", "\x1b[J"
+
+
+@click.command("play")
+@map_options
+@click.option("--seed", type=Count(), default=0, show_default=True, help="Fixes all chance.")
+def command(
+    source: str | None, text: str | None, overrides: dict[str, Any], gamma: float | None, seed: int
+) -> None:
+    """Walk a map with the arrow keys.
+
+    w a s d move too; 7 9 1 3 are the diagonals and . stays. r restarts and q quits.
+    Keys can come from a pipe: echo ddss | gridkit play maze
+    """
+    if source == "-":
+        raise InputError("play reads its keys from stdin, so the map cannot come from there")
+    game = Game(read_world(source, text, overrides, gamma), seed)
+    with pressed_keys() as keys, suppress(KeyboardInterrupt):
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            _on_screen(game, keys)
+        else:
+            _as_transcript(game, keys)
+    width, height = shutil.get_terminal_size()
+    click.echo("\n".join(viewport(game, height - 3, width, color=False)))
+    click.echo(f"{game.score}\n{game.ending}".rstrip())
+
+
+def _on_screen(game: Game, keys: Iterator[str]) -> None:
+    click.echo(ENTER_SCREEN, nl=False)
+    try:
+        while True:
+            width, height = shutil.get_terminal_size()
+            lines = screen(game, height, width, color=not os.environ.get("NO_COLOR"))
+            click.echo(HOME + "\n".join(CLEAR_LINE + s for s in lines) + CLEAR_BELOW, nl=False)
+            name = meaning(next(keys, "q"))
+            if name == "quit":
+                return
+            if name == "restart":
+                game.restart()
+            elif name in game.world.actions and not game.ending:
+                game.move(name)
+    finally:
+        click.echo(LEAVE_SCREEN, nl=False)
+
+
+def _as_transcript(game: Game, keys: Iterator[str]) -> None:
+    """A script cannot see that a key did nothing, so a wrong one is an error."""
+    click.echo(game.news)
+    for key in keys:
+        name = meaning(key)
+        if name == "quit":
+            return
+        if name == "restart":
+            game.restart()
+            click.echo(game.news)
+        elif name not in game.world.actions:
+            problem = f"this map has no action '{name}'" if name else f"'{key}' is not a key"
+            raise InputError(problem, key_help(game))
+        elif not game.ending:
+            game.move(name)
+            click.echo(f"{game.news}; {game.score}\n{game.ending}".rstrip())

@@ -1,0 +1,1 @@
+"""Walking a map by hand."""
