@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from gridkit.arrays import Bools, Floats, Ints
+from gridkit.files import PathLike
 from gridkit.grading.grade import Grade, best_actions, grade, greedy_policy
 from gridkit.grading.reshaping import describe_change
 from gridkit.grading.route import Route, find_route
@@ -74,6 +75,12 @@ class Result(Tables):
     def verdict(self) -> Verdict | None:
         """None for an environment with no table, which has no exact solution."""
         return judge(self) if self.world.model else None
+
+    def save(self, path: PathLike) -> None:
+        """Store the whole run in a `.npz` file, which `gridkit.load_result` reads."""
+        from gridkit.storage import save_result
+
+        save_result(self, path)
 
     def to_dict(self) -> dict[str, Any]:
         names = "policy", "steps", "episodes", "seed", "interrupted"

@@ -102,15 +102,15 @@ def step_size(agent: Agent, count: int) -> float:
 
 def exploration(agent: Agent, state: int) -> float:
     """epsilon in this state."""
-    if agent.epsilon.decay == 0:
-        return agent.epsilon.value
-    return _at_count(agent.epsilon, state_visits(agent, state) + 1)
+    if agent.epsilon.decay > 0:
+        return _at_count(agent.epsilon, state_visits(agent, state) + 1)
+    return agent.epsilon.value
 
 
 def _at_count(level: Level, count: int) -> float:
-    if level.decay == 0:
-        return level.value
-    return max(level.floor, level.value / (1 + level.decay * (count - 1)))
+    if level.decay > 0:
+        return max(level.floor, level.value / (1 + level.decay * (count - 1)))
+    return level.value
 
 
 def state_visits(agent: Agent, state: int) -> int:
@@ -141,6 +141,10 @@ def epsilon_greedy(agent: Agent, state: int) -> int:
     return any_action if chance < exploration(agent, state) else best
 
 
+REPEATED = 12
+"""Up to four leaders are repeated to this length, so that a pick need not wait for their count."""
+
+
 def _draw_leader(agent: Agent, q: Floats, state: int, pick: int) -> int:
     """The best action that 32 random bits pick.
 
@@ -157,7 +161,10 @@ def _draw_leader(agent: Agent, q: Floats, state: int, pick: int) -> int:
             leaders[state, 2 + count] = action
             count += int(q[state, action] >= best)
         leaders[state, 0], leaders[state, 1] = tied, count
-    return int(leaders[state, 2 + (pick * int(leaders[state, 1]) >> 32)])
+        for place in range(count, REPEATED if q.shape[1] <= 4 else 0):
+            leaders[state, 2 + place] = leaders[state, 2 + place - count]
+    length = REPEATED if q.shape[1] <= 4 else int(leaders[state, 1])
+    return int(leaders[state, 2 + (pick * length >> 32)])
 
 
 def softmax(agent: Agent, state: int) -> int:
@@ -227,7 +234,7 @@ def draw(luck: Ints) -> float:
 
 
 def draw_bits(luck: Ints) -> int:
-    """63 bits of SplitMix64 (Steele, Lea and Flood, 2014), which, unlike numpy's, compiles inline."""
+    """63 bits of SplitMix64 (Steele, Lea and Flood, 2014). Unlike numpy's, it compiles inline."""
     bits = (int(luck[0]) + 0x9E3779B97F4A7C15) & _ALL_BITS
     luck[0] = bits
     bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _ALL_BITS

@@ -51,6 +51,8 @@ class Defaults(NamedTuple):
 
 
 LARGEST_BUDGET = 2_000_000_000
+LARGEST_SIMULATED_BUDGET = 300_000
+"""An environment with no table is stepped in Python, thousands of times more slowly."""
 
 
 def describe_task(world: World, rewards: Any = None) -> Task:
@@ -75,7 +77,7 @@ def describe_task(world: World, rewards: Any = None) -> Task:
 
 def budget(steps: float) -> int:
     """A step budget as a round number."""
-    steps = min(steps, LARGEST_BUDGET)
+    steps = min(max(steps, 1), LARGEST_BUDGET)
     return int(round(steps, 1 - int(math.log10(steps))))
 
 

@@ -16,7 +16,7 @@ from gridkit.plugins.contracts import Learner, RewardScheme
 from gridkit.plugins.registry import installed
 from gridkit.training import agent, history, loop
 from gridkit.training.agent import Agent, Level, Scheme
-from gridkit.training.defaults import describe_task
+from gridkit.training.defaults import LARGEST_BUDGET, LARGEST_SIMULATED_BUDGET, describe_task
 from gridkit.training.schedules import parse_schedule
 from gridkit.training.settings import resolve, sort_options
 from gridkit.training.shaping import prepare_scheme, reshaped_rewards
@@ -53,7 +53,8 @@ class Job:
         if self.scheme and world.model and not self.scheme.keeps_state:
             self.reshaped_gain, most = reshaped_rewards(self.scheme, self.ready_scheme, world)
             self.task = describe_task(world, most)
-        self.settings = resolve(request, learner, self.scheme, self.task)
+        largest = LARGEST_BUDGET if world.model else LARGEST_SIMULATED_BUDGET
+        self.settings = resolve(request, learner, self.scheme, self.task, largest)
         self.task = self.task._replace(
             max_steps=self.settings.max_steps, initial_q=self.settings.initial_q
         )
@@ -142,7 +143,9 @@ class Job:
             memory = learner.memory(task, self.options) if learner.memory else 0
         known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
         alpha, epsilon = self._levels
-        visits, leaders = np.zeros(q.shape, np.int64), np.zeros((len(q), task.actions + 2), np.uint32)
+        visits = np.zeros(q.shape, np.int64)
+        width = max(task.actions, agent.REPEATED) + 2
+        leaders = np.zeros((len(q), width), np.uint8 if task.actions <= 8 else np.uint32)
         return Agent(q, visits, v, policy, *known, leaders, alpha, epsilon, 0.0)
 
     def new_scheme(self) -> Scheme:

@@ -11,6 +11,7 @@ from gridkit.jit.hints import with_shape
 from gridkit.training.agent import (
     ANY_ACTION,
     FINISHED,
+    REPEATED,
     Agent,
     Episode,
     Level,
@@ -216,7 +217,7 @@ def _scheduled(agent: Agent, schedules: Floats, stage: int) -> Agent:
     policy = with_shape(agent.policy, (len(agent.policy), ACTIONS))
     known = agent.live, agent.gamma, agent.options, agent.memory, with_shape(agent.luck, (1,))
     levels = alpha, epsilon, schedules[stage, TEMPERATURE]
-    leaders = with_shape(agent.leaders, (len(agent.q), ACTIONS + 2))
+    leaders = with_shape(agent.leaders, (len(agent.q), max(ACTIONS, REPEATED) + 2))
     return Agent(q, visits, agent.v, policy, *known, leaders, *levels)
 
 

@@ -97,7 +97,7 @@ def sort_options(
 
 
 def resolve(
-    request: Request, learner: Learner, scheme: RewardScheme | None, task: Task
+    request: Request, learner: Learner, scheme: RewardScheme | None, task: Task, largest_budget: int
 ) -> Settings:
     given = request.common
     common = options.build(Common, given, learner.name)
@@ -112,10 +112,11 @@ def resolve(
         if name in given and explore != mode:
             raise InputError(f"{name} has no effect with explore={explore}")
     by_hand = given.keys() & {"alpha", "epsilon"}
+    steps = common.steps if "steps" in given else min(int(plan.steps), largest_budget)
     reward_options = options.build(scheme.options, request.scheme, scheme.name) if scheme else None
     return Settings(
         algo=learner.name,
-        steps=None if "episodes" in given else common.steps if "steps" in given else plan.steps,
+        steps=None if "episodes" in given else steps,
         episodes=common.episodes if "episodes" in given else None,
         max_steps=plan.max_steps or task.max_steps,
         alpha=str(parse_schedule("alpha", given.get("alpha", plan.alpha))),

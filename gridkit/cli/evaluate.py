@@ -1,0 +1,48 @@
+from typing import Any
+
+import click
+
+from gridkit.cli.completion import complete_files, complete_learners
+from gridkit.cli.inputs import Count, budget_options, map_options, read_world, single_run_options
+from gridkit.cli.outputs import Output, output_options
+from gridkit.evaluation import Evaluation, evaluate
+
+
+@click.command("evaluate")
+@map_options
+@click.option(
+    "--policy",
+    default="uniform",
+    show_default=True,
+    metavar="P",
+    shell_complete=complete_files,
+    help="uniform, optimal, a picture of arrows (typed, or in a file), or a saved run.",
+)
+@click.option("--epsilon", type=float, default=0.0, help="Evaluate its epsilon-greedy version.")
+@click.option(
+    "--method",
+    default="exact",
+    metavar="NAME",
+    shell_complete=complete_learners,
+    help="exact, or an estimator: mc-first-visit, mc-every-visit, td0. With --seeds: a,b",
+)
+@click.option("--sweeps", type=Count(), help="Stop after N synchronous sweeps from zero.")
+@click.option("--seeds", type=Count(), help="Measure bias, variance and RMS error over N seeds.")
+@budget_options
+@single_run_options
+@output_options
+def command(
+    source: str | None,
+    text: str | None,
+    overrides: dict[str, Any],
+    gamma: float | None,
+    output: Output,
+    **settings: Any,
+) -> None:
+    """Find the values of a given policy."""
+    world = read_world(source, text, overrides, gamma)
+    answer = evaluate(world, options=output.other_params, **settings)
+    if isinstance(answer, Evaluation) and answer.estimate and not output.as_json:
+        for line in answer.estimate.trace.lines(world):
+            print(line)
+    output.deliver(answer)

@@ -1,0 +1,114 @@
+"""A policy as users give it, turned into the chance of each action in each state."""
+
+import os
+import re
+from typing import Any
+
+import numpy as np
+
+from gridkit.arrays import Floats, Ints
+from gridkit.errors import InputError, Place
+from gridkit.files import read_text
+from gridkit.maps.picture import Picture, Source, parse_picture
+from gridkit.planning.problem import one_hot
+from gridkit.solution import exact_solution
+from gridkit.tables import Tables
+from gridkit.world import ARROWS, ASCII_ARROWS, World
+
+_MEANINGS = {arrow: name for table in (ARROWS, ASCII_ARROWS) for name, arrow in table.items()}
+_MEANINGS |= {"V": "down", "O": "stay", "⬆": "up", "➡": "right", "⬇": "down", "⬅": "left"}
+
+
+def read_policy(world: World, policy: Any, epsilon: float = 0.0) -> tuple[Floats, str]:
+    """[live, action] chances, and a name for them. With `epsilon`, the epsilon-greedy version."""
+    if not 0 <= epsilon <= 1:
+        raise InputError(f"epsilon must be from 0 to 1, not {epsilon}")
+    chances, name = _chances(world, policy)
+    if epsilon:
+        chances = (1 - epsilon) * chances + epsilon / len(world.actions)
+        name += f" with epsilon {epsilon:g}"
+    return chances, name
+
+
+def _chances(world: World, policy: Any) -> tuple[Floats, str]:
+    actions = len(world.actions)
+    if isinstance(policy, Tables):
+        return one_hot(_borrowed(world, policy), actions).astype(float), "given"
+    if not isinstance(policy, str | os.PathLike):
+        return _from_array(world, policy), "given"
+    if policy == "uniform":
+        return np.full((world.live, actions), 1 / actions), "uniform"
+    if policy == "optimal":
+        return _chances(world, exact_solution(world))[0], "optimal"
+    name, text = "arrows", str(policy)
+    if policy == "-" or os.path.exists(policy) or _is_file_name(text):  # noqa: PTH110
+        from gridkit.storage import is_saved_run, load_result
+
+        if policy != "-" and is_saved_run(policy):
+            return _chances(world, load_result(policy))[0], text
+        name, text = text, read_text(policy)
+    picture = parse_picture(Source(name, text.replace("\r\n", "\n").replace("\r", "\n")))
+    return one_hot(_from_picture(world, picture), actions).astype(float), name
+
+
+def _is_file_name(text: str) -> bool:
+    """A word, with no arrows beside it, is a name even if no such file exists."""
+    return bool(re.search("[a-np-uw-z]{2}", text)) and not re.search("[\n^<>↑→↓←]", text)
+
+
+def _borrowed(world: World, tables: Tables) -> Ints:
+    """The policy of a solution or a run, matched to this world by cell and by action name."""
+    theirs = tables.world
+    same_cells = world.live == theirs.live
+    if same_cells and world.layout and theirs.layout:
+        cells = [layout.cell_of[: world.live] for layout in (world.layout, theirs.layout)]
+        same_cells = world.layout.shape == theirs.layout.shape and np.array_equal(*cells)
+    if not same_cells or not set(theirs.actions) <= set(world.actions):
+        raise InputError(f"the policy is for {theirs.name}, whose cells or actions are different")
+    renumbered = np.array([world.actions.index(name) for name in theirs.actions])
+    return np.asarray(renumbered[np.maximum(tables.state_policy[: world.live], 0)])
+
+
+def _from_array(world: World, policy: Any) -> Floats:
+    actions = len(world.actions)
+    try:
+        table = np.array(policy, float)
+    except (TypeError, ValueError):
+        table = np.zeros(0)
+    if world.layout and table.shape == (*world.layout.shape, actions):
+        table = table.reshape(-1, actions)[world.layout.cell_of[: world.live]]
+    if table.shape in ((world.live,), (world.states,)):
+        table = one_hot(table, actions).astype(float)
+    if table.shape in ((world.live, actions), (world.states, actions)):
+        table = table[: world.live]
+        if (table >= 0).all() and np.allclose(table.sum(axis=1), 1):
+            return np.asarray(table / table.sum(axis=1, keepdims=True))
+    raise InputError(
+        "a policy array holds an action for each state, or chances that sum to 1",
+        "Its shape is [state], [state, action] or [row, column, action].",
+    )
+
+
+def _from_picture(world: World, picture: Picture) -> Ints:
+    layout = world.layout
+    if layout is None:
+        raise InputError(f"{world.name} has no cells, so its policy cannot be a picture")
+    if picture.index.shape != layout.shape:
+        sizes = "the policy is {}x{}, but the map is {}x{}".format(
+            *picture.index.shape, *layout.shape
+        )
+        fix = "Draw one symbol for every cell; use . or # where there is no choice."
+        raise InputError(sizes, fix, Place(picture.source.name))
+    number = {name: k for k, name in enumerate(world.actions)}
+    actions = np.array([number.get(_MEANINGS.get(symbol, ""), -1) for symbol in picture.symbols])
+    cells, model = layout.cell_of[: world.live], world.table
+    policy = actions[picture.index.ravel()[cells]]
+    # On an exit or a jump every action does the same, so any symbol will do there.
+    alike = (model.successor == model.successor[:, :1]) & (model.reward == model.reward[:, :1])
+    if (missing := (policy < 0) & ~alike.all(axis=1)).any():
+        row, column = divmod(int(cells[np.argmax(missing)]), layout.shape[1])
+        symbol = picture.symbols[picture.index[row, column]]
+        arrows = ", ".join(f"{ASCII_ARROWS[name]} {name}" for name in world.actions)
+        problem = f"cell ({row}, {column}) needs one of this map's actions, not '{symbol}'"
+        raise InputError(problem, f"Use: {arrows}", picture.place(row, column))
+    return np.maximum(policy, 0)
