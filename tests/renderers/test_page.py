@@ -309,6 +309,15 @@ def test_a_comparison_has_its_table_and_bands(visit):
         assert (label, float(number)) == (f"{line.label}:", pytest.approx(line.y[-1], rel=1e-3))
 
 
+def test_a_log_axis_spaces_powers_of_ten_evenly(visit):
+    line = Series("a", np.array([1, 10, 100]), np.arange(3))
+    page = visit(View("", charts=[Chart("", "episode", "", [line])]))
+    page.get_by_label("log x").check()
+    points = page.locator(".series .line").get_attribute("d")[1:].split("L")
+    first, second, third = (float(point.split(",")[0]) for point in points)
+    assert second - first == pytest.approx(third - second, abs=0.3)
+
+
 def test_a_chart_of_settings_names_them_and_leaves_gaps(visit):
     y = np.array([1, -np.inf, 3, 4])
     lines = [Series("a", np.arange(4), y, y - 1, y + 1), Series("b", np.arange(4), y * np.nan)]
@@ -318,7 +327,7 @@ def test_a_chart_of_settings_names_them_and_leaves_gaps(visit):
     assert chart.locator("circle").count() == 3
     assert "visits" in chart.locator("text").all_text_contents()
     chart.get_by_role("img").first.press("ArrowLeft")
-    assert "At alpha 0.5" in chart.inner_text()
+    assert "At alpha = 0.5" in chart.inner_text()
     assert chart.locator("li").all_inner_texts() == ["a: 3 (2 to 4)", "b: –"]
 
 
@@ -332,6 +341,12 @@ def test_a_world_with_no_map_lists_its_states(visit, name):
     state = int(text(page, "#details h2").removeprefix("State "))
     assert details(page)[1:, 0] == pytest.approx(result.learned[state], rel=1e-5)
     assert page.get_by_role("radio", name="Error").count() == (name == "Taxi-v4")
+
+
+def test_a_random_policy_is_not_said_to_take_one_action(visit):
+    page = visit(gridkit.evaluate("corners", "uniform").view())
+    assert text(page, "#details p") == "floor · 4 actions tie"
+    assert details(page)[0, 0] == -14  # Sutton and Barto, Figure 4.1
 
 
 def test_an_unbounded_value_is_named(visit):

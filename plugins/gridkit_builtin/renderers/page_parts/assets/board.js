@@ -13,6 +13,9 @@ function prepareGrid(grid) {
     floors.find((tile) => tile.symbol === ".") ?? floors.sort((a, b) => b.count - a.count)[0];
   for (const tile of grid.tiles) {
     tile.rgb = rgb(tile.color);
+    // A grey wall is as dark as the low end of the ramp, and would vanish beside it.
+    const isGreyWall = tile.role === "wall" && !isLight(tile.rgb);
+    tile.amidValues = isGreyWall ? tile.rgb.map((part) => part >> 2) : tile.rgb;
     tile.blank = tile === ground || tile.symbol === "#" || tile.role === "absent";
     tile.ringed = ["start", "goal"].includes(tile.role) && tile.count <= 10;
   }

@@ -140,7 +140,7 @@ class Chart {
     if (!this.xs.length) return;
     const at = this.xs[(this.index = clamp(index, 0, this.xs.length - 1))];
     set(this.pointer, { d: `M${this.across(at)} 6V${this.floor}` });
-    this.reading.textContent = `At ${this.xLabel} ${this.xTicks[at] ?? (Number.isInteger(at) ? whole(at) : number(at))}`;
+    this.reading.textContent = `At ${this.xLabel} = ${this.xTicks[at] ?? (Number.isInteger(at) ? whole(at) : number(at))}`;
     const entries = this.series.map(({ label, x, y, low, high, raw }, line) => {
       const k = nearest(x, at),
         covered = this.xTicks.length ? x[k] === at : x[0] <= at && at <= x.at(-1);

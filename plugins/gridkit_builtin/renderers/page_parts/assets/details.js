@@ -19,8 +19,12 @@ function cellNotes(grid, moment, cell) {
   if (wind && grid.block === 1) notes.push(`wind ${windName(wind)}`);
   if (moment.visits)
     notes.push(moment.visits[cell] ? counted(moment.visits[cell], "visit") : "not visited");
-  const followed = grid.actions.find((_, k) => isChosen(grid, moment, cell, k) === FOLLOWED);
-  if (followed) notes.push(`takes ${followed.name}${moment.wrong?.[cell] ? " (wrong)" : ""}`);
+  const chosen = grid.actions.filter((_, action) => isChosen(grid, moment, cell, action));
+  if (!chosen.length) return notes;
+  const { name } = grid.actions[takenAction(grid, moment, cell)];
+  // Only a graded policy is known to keep to one action. An evaluated one may choose at random.
+  if (moment.wrong) notes.push(`takes ${name}${moment.wrong[cell] ? " (wrong)" : ""}`);
+  else notes.push(chosen.length > 1 ? `${chosen.length} actions tie` : `prefers ${name}`);
   return notes;
 }
 

@@ -18,10 +18,11 @@ function linearScale([low, high], [least, most]) {
   return scale(VIRIDIS, (value) => (high > low ? (value - low) / (high - low) : 0.5), ticks);
 }
 
-function countScale(most) {
-  const top = Math.max(most, 4);
-  const ticks = [1, Math.round(Math.sqrt(top)), top].map(whole);
-  return scale(BLUES, (count) => Math.log(count || 1) / Math.log(top), ticks);
+function countScale([least, most]) {
+  const low = Math.max(least, 1),
+    top = Math.max(most, 4 * low);
+  const ticks = [low, Math.round(Math.sqrt(low * top)), top].map(whole);
+  return scale(BLUES, (count) => Math.log(count / low) / Math.log(top / low), ticks);
 }
 
 /** Logarithmic away from zero, so that the small errors late in training still show. */
@@ -67,6 +68,7 @@ function layersOf(grid, moments) {
   return [
     final.values && {
       name: "Value",
+      isDark: true,
       caption: `The value of each ${grid.noun}${final.choices ? action : ""}.`,
       amount: value,
       makeScale: () => linearScale(usualValues(), spread([...answers, ...moments], value)),
@@ -87,10 +89,11 @@ function layersOf(grid, moments) {
       },
     final.visits && {
       name: "Visits",
+      isDark: true,
       caption: `How often each ${grid.noun} was visited, on a log scale.`,
       amount: visits,
       label: (count) => count.toLocaleString("en", { notation: "compact" }),
-      makeScale: () => countScale(spread([final], visits)[1]),
+      makeScale: () => countScale(spread(moments, visits)),
     },
     final.values &&
       final.exactValues && {

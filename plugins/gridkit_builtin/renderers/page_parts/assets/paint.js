@@ -1,6 +1,6 @@
 // Painting the cells in view on the canvas.
 
-/** Truthy for a best action, and FOLLOWED for the one taken. */
+/** 0 for most actions, 1 for a best one, and 2 for the one taken. */
 function isChosen(grid, moment, cell, action) {
   if (grid.noChoice?.[cell] || moment.unvisited?.[cell]) return 0;
   return moment.choices?.[cell * grid.actions.length + action];
@@ -13,7 +13,8 @@ function takenAction(grid, moment, cell) {
 }
 
 function cellColor(grid, { layer, moment }, cell) {
-  if (!grid.live[cell] || !layer.amount) return grid.tile(cell).rgb;
+  if (!layer.amount) return grid.tile(cell).rgb;
+  if (!grid.live[cell]) return grid.tile(cell).amidValues;
   return moment.unvisited?.[cell] ? UNVISITED : layer.scale.color(layer.amount(moment, cell));
 }
 
@@ -54,10 +55,12 @@ function paintMarks(pen, grid, shown, cell) {
   if (colored && !layer.perAction && !moment.unvisited?.[cell] && size >= SMALLEST.arrows) {
     const numbered = size >= SMALLEST.numbers,
       height = clamp(0.2 * size, 10, 16);
-    const best = grid.shapes.filter((s) => isChosen(grid, moment, cell, s.action));
+    const taken = takenAction(grid, moment, cell);
+    const best = grid.shapes
+      .filter(({ action }) => isChosen(grid, moment, cell, action))
+      .filter(({ action }) => size >= SMALLEST.ties || action === taken);
     if (grid.aimed) pen.arrows(best, 0, size * (numbered ? 0.17 : 0.3), ink);
-    else if (best.length)
-      pen.write(takenAction(grid, moment, cell), 0, 0, Math.min(0.55 * size, 17), ink);
+    else if (best.length) pen.write(taken, 0, 0, Math.min(0.55 * size, 17), ink);
     const text = numbered && (layer.label ?? brief)(layer.amount(moment, cell));
     if (text) pen.write(text, 0, best.length ? 0.33 * size : 0, height, ink);
   }
@@ -127,7 +130,7 @@ function paint(canvas, grid, shown, { size, left, top, width, height, stretched 
   }
   if (!layer.perAction) {
     moveTo(0, 0);
-    pen.band(shown.path.map(grid.middle), layer.name === "Value" ? "#fff" : palette.path);
+    pen.band(shown.path.map(grid.middle), layer.isDark ? "#fff" : palette.path);
   }
   eachCell((cell) => size >= SMALLEST.wedges || grid.tile(cell).ringed, paintMarks);
 }

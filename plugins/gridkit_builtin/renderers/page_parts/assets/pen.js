@@ -1,7 +1,7 @@
 // The marks that go in a cell.
 
 // Each appears once a cell is this many pixels wide.
-const SMALLEST = { wedges: 6, arrows: 10, symbols: 14, badges: 20, numbers: 38 };
+const SMALLEST = { wedges: 6, arrows: 10, symbols: 14, badges: 20, ties: 22, numbers: 38 };
 
 /** Each action's part of a cell from -1 to 1: a wedge toward its heading, or else a stripe. */
 function actionShapes(actions) {

@@ -1,7 +1,6 @@
 // Reading the recording that packing.py and recording.py wrote.
 
 const ARRAYS = { f8: Float64Array, i4: Int32Array, u1: Uint8Array };
-const FOLLOWED = 2;
 
 async function unpackArray({ packed, kind, layers }) {
   const text = atob(packed);
