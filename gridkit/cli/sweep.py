@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -10,6 +10,7 @@ from gridkit.errors import GridkitError
 from gridkit.experiments.sweeping import sweep
 from gridkit.rendering import choose_renderer
 from gridkit.tables import counted
+from gridkit.training.job import Engine
 
 
 @click.command("sweep")
@@ -32,6 +33,9 @@ from gridkit.tables import counted
     metavar="FILE",
     shell_complete=complete_files,
     help="Also draw the figure to this file, such as a .pdf or .html. May be repeated.",
+)
+@click.option(
+    "--engine", type=click.Choice(get_args(Engine)), default="auto", help="How rules run."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 @plugin_option

@@ -111,8 +111,8 @@ class Comparison(Report):
             yield "With so few seeds, no difference can stand out from noise. Raise --seeds."
         if len({(r.setup.budget, r.setup.unit) for r in self.records.values()}) > 1:
             yield "The learners have different budgets. For equal ones, give --steps or --episodes."
-        if any(summary.endless for summary in self.summary.values()):
-            yield "An endless policy loops for ever: it is left out of the mean, and ranked last."
+        if any(np.isinf(record.gaps).any() for record in self.records.values()):
+            yield "An endless policy ranks last, is left out of means, and has no gap to draw."
         best = self.optimal_value
         if best is None:
             yield "No exact verdict: this environment has no transition table."
@@ -128,9 +128,7 @@ class Comparison(Report):
             yield Chart(f"Return per episode {band}", unit, "return", series)
             if self.world.model:
                 series = [record.gap_series(label) for label, record in own]
-                endless = any(np.isinf(line.y).any() for line in series)
-                title = f"Gap to the optimum (median, quartiles{'; blank if endless' * endless})"
-                yield Chart(title, unit, "gap", series)
+                yield Chart("Gap to the optimum (median, quartiles)", unit, "gap", series)
                 series = [record.optimal_series(label) for label, record in own]
                 yield Chart("Seeds optimal from the start", unit, "percent", series)
             series = [record.curves.series(label, curves.LENGTH) for label, record in own]

@@ -74,7 +74,13 @@ def _entrant(algo: Algo) -> Entrant:
             fix = "Write a learner's options as in qlearning:alpha=0.5:epsilon=linear:1:0.1"
             raise InputError(f"'{algo[:200]}' is not a learner with options", fix)
         algo = name.strip(), dict(parse_assignment(text, name) for text in assignments)
-    wanted, given = (algo, {}) if isinstance(algo, Learner) else algo
+    match (algo, {}) if isinstance(algo, Learner) else algo:
+        case (str() | Learner() as wanted, Mapping() as given):
+            pass
+        case _:
+            raise InputError(
+                f"{repr(algo)[:60]} is not a learner", 'Write its name, as in "sarsa".'
+            )
     learner = installed().find(Learner, wanted)
     own = {canonical(name): value for name, value in given.items()}
     label = ":".join([learner.name, *(f"{name}={spelled(value)}" for name, value in own.items())])

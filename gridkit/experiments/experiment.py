@@ -1,6 +1,7 @@
 """An experiment file: read, checked, and spread out into its settings."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import product
@@ -122,10 +123,9 @@ class _Reader:
         if not names:
             fix = 'For example: maps = ["cliff"] and algos = ["sarsa", "qlearning"], at the top.'
             raise InputError(f"{key} is missing or empty", fix, self.place([key]))
-        if self.text or key == "maps":
-            with self.at(key):
-                return _distinct(key, convert([names] if type(names) is str else names, list[str]))
-        return [names] if isinstance(names, str) else list(names)
+        names = names if type(names) in (list, tuple) else [names]
+        with self.at(key):
+            return _distinct(key, [os.fspath(n) if isinstance(n, Path) else n for n in names])
 
     def _read_axes(self) -> None:
         for key, value in self.keys.items():
@@ -166,6 +166,7 @@ class _Reader:
         states = 0
         for name, changes in product(maps, _combinations(self.map_keys)):
             with self.at("maps"):
+                name = convert(name, str)
                 source = name if name.startswith("gym:") else find_map(name, Path(self.name).parent)
                 world = load(source, changes)
                 if (states := states + world.states) > MAX_STATES:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gridkit.arrays import Floats
 from gridkit.experiments.statistics import (
     LEVEL,
     RESAMPLES,
@@ -28,19 +29,27 @@ class Difference(NamedTuple):
 def find_differences(measures: Mapping[str, Measures]) -> Iterator[Difference]:
     """The leader is chosen after the fact, so the level is shared among all possible pairs."""
     pairs = len(measures) * (len(measures) - 1) // 2
-    for measure in Measures._fields if pairs else ():
-        sign = -1 if measure == "steps_until_optimal" else 1
-        scores = {label: sign * getattr(own, measure) for label, own in measures.items()}
-        scores = {label: own for label, own in scores.items() if not np.isnan(own).all()}
-        leader = next(iter(scores), "")
-        for label, own in scores.items():
-            if differences(own, scores[leader]).sum() > 0:
+    for measure in TITLES:
+        known = {k: own for k, own in measures.items() if not np.isnan(getattr(own, measure)).all()}
+        leader = next(iter(known), "")
+        for label, own in known.items():
+            if _lead(own, known[leader], measure).sum() > 0:
                 leader = label
-        for other in (label for label in scores if label != leader):
-            change = differences(scores[leader], scores[other])
+        for other in (label for label in known if label != leader):
+            change = _lead(known[leader], known[other], measure)
             chance = p_value(change, max(RESAMPLES, 100 * pairs))
             clear = change.sum() > 0 and chance < LEVEL / pairs
             yield Difference(measure, leader, other, chance, not clear)
+
+
+def _lead(first: Measures, second: Measures, measure: str) -> Floats:
+    """How much better the first is, seed by seed."""
+    if measure != "steps_until_optimal":
+        return differences(getattr(first, measure), getattr(second, measure))
+    # Each moment is known only to lie between two checkpoints. Spans that overlap are a tie.
+    mine, theirs = first.steps_until_optimal, second.steps_until_optimal
+    apart = (mine <= second.steps_not_optimal) | (theirs <= first.steps_not_optimal)
+    return differences(theirs[apart], mine[apart])
 
 
 def describe_differences(found: Sequence[Difference]) -> Iterator[str]:

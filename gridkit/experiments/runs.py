@@ -36,6 +36,8 @@ class Run(NamedTuple):
     optimal_everywhere: bool | None = None
     steps_until_optimal: float = math.nan
     """At the first checkpoint from which the policy stayed optimal from the start; else inf."""
+    steps_not_optimal: float = math.nan
+    """At the last checkpoint where it was not optimal, or 0. The change came between the two."""
     online_return: float = math.nan
     steps: int | None = None
     episodes: int | None = None
@@ -164,6 +166,6 @@ class Runner:
                 policies.clear()
         values, optimal, everywhere = map(np.concatenate, zip(*grades, strict=True))
         stays = np.logical_and.accumulate(optimal[::-1]).sum()
-        until = float(steps[-stays]) if stays else math.inf
-        run = Run(session.seed, float(values[-1]), bool(stays), bool(everywhere[-1]), until)
+        before, until = map(float, [0, *steps, math.inf][len(steps) - stays :][:2])
+        run = Run(session.seed, float(values[-1]), bool(stays), bool(everywhere[-1]), until, before)
         return run, np.where(optimal, 0, self.optimal_value - values)

@@ -65,15 +65,19 @@ class Reference(NamedTuple):
 @cache
 def _follow(reference: Reference) -> Any:
     try:
-        if reference.file and (error := load_file(reference.file).error):
-            raise GridkitError(error)
-        plugin = installed().find(reference.kind, reference.name)
+        # A file is looked at alone, since a worker may have served another with the same names.
+        providers = [load_file(reference.file)] if reference.file else installed().providers
+        offers = (offer for provider in providers for offer in provider.offers)
+        named = [o for o in offers if isinstance(o, reference.kind) and o.name == reference.name]
+        if not named:
+            raise GridkitError("; ".join(p.error for p in providers if p.error) or "not installed")
     except GridkitError as error:
         problem = f"a worker does not have the plugin '{reference.name}': {error.problem}"
         raise GridkitError(problem, "Install it on every worker, and restart them.") from None
-    if plugin_digest(plugin) != reference.digest:
-        raise _different(f"the code of the plugin '{reference.name}' is different on a worker")
-    return plugin
+    for plugin in named:
+        if plugin_digest(plugin) == reference.digest:
+            return plugin
+    raise _different(f"the code of the plugin '{reference.name}' is different on a worker")
 
 
 def _different(problem: str) -> GridkitError:

@@ -38,16 +38,17 @@ class Summary(NamedTuple):
 
 
 class Measures(NamedTuple):
-    """[seed] each, named as in `Summary`."""
+    """[seed] each, named as in `Summary` and `Run`."""
 
     policy_value: Floats
     optimal_share: Floats
     steps_until_optimal: Floats
     online_return: Floats
+    steps_not_optimal: Floats
 
     @classmethod
     def of(cls, runs: Sequence[Run]) -> "Measures":
-        names = "policy_value", "optimal_from_start", "steps_until_optimal", "online_return"
+        names = ("optimal_from_start" if name == "optimal_share" else name for name in cls._fields)
         return cls(*(np.array([getattr(run, name) for run in runs], float) for name in names))
 
     def summary(self) -> Summary:

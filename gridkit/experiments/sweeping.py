@@ -61,21 +61,21 @@ class Sweep(Report):
     def view(self) -> View:
         title, seeds, axes, settings = self.experiment
         fixed = {name: values[0] for name, values in axes.items() if len(values) == 1}
-        size = f"{counted(len(settings), 'setting')} x {counted(len(seeds), 'seed')}"
-        facts = [", ".join([size, *(f"{name} {spelled(v)}" for name, v in fixed.items())])]
+        facts = [", ".join(f"{name} {spelled(v)}" for name, v in fixed.items())] if fixed else []
         varied = [
             ({"map": s.map, "algo": s.algo} | {n: v for n, v in s.values.items() if n not in fixed})
             for s in settings[:SHOWN_SETTINGS]
         ]
         table = summary_table(zip(varied, self._summaries, strict=False))
         charts = list(islice(sensitivity_charts(self.experiment, self._measures), SHOWN_CHARTS + 1))
-        lines = [KEY]
+        size = f"{counted(len(settings), 'setting')} x {counted(len(seeds), 'seed')}"
+        lines = [f"{counted(len(settings) * len(seeds), 'run')}: {size}.", KEY]
         if len(axes) - len(fixed) > 1:
             lines.append("Each chart averages over the other options.")
         if len(settings) > SHOWN_SETTINGS or len(charts) > SHOWN_CHARTS:
             lines.append("Only the first rows and charts are shown; summary.csv has every setting.")
         if failed := len(self.failures):
-            lines.insert(0, f"{counted(failed, 'run')} failed, and are left out; see results.csv.")
+            lines.insert(1, f"Left out: {counted(failed, 'run')} that failed; see results.csv.")
         return View(title, facts, lines, charts=charts[:SHOWN_CHARTS], table=table)
 
     def __repr__(self) -> str:

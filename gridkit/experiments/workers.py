@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
@@ -17,7 +18,7 @@ from gridkit.progress import Progress
 BATCH_SECONDS = 0.15
 MAX_JOBS = 1024
 # Rough costs, which decide only where work is done.
-RUN_SECONDS, STEP_SECONDS = 1e-3, 2.5e-8
+RUN_SECONDS, STEP_SECONDS = 5e-4, 1e-8
 WORTH_WORKERS_SECONDS = 1.0
 # Work that looked small goes to workers after all once it has taken this long.
 PATIENCE_SECONDS = 4.0
@@ -152,7 +153,13 @@ class Workload:
             initializer=_become_worker,
             initargs=(os.getpid(),),
         )
-        yield from parallel(delayed(_run_task)(task, self.parcel(task.setting)) for task in tasks)
+        results = parallel(delayed(_run_task)(task, self.parcel(task.setting)) for task in tasks)
+        try:
+            for finished in results:  # noqa: UP028 (`yield from` would do the closing itself)
+                yield finished
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib objects to stopping early
+                results.close()
 
 
 def check_jobs(jobs: int | None, scheduler: str | None = None) -> None:

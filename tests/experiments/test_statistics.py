@@ -1,0 +1,49 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from gridkit.experiments.findings import find_differences
+from gridkit.experiments.runs import Run
+from gridkit.experiments.statistics import Measures, bootstrap, cells, differences, p_value
+
+
+def test_the_interval_is_scipys():
+    values = np.random.default_rng(1).exponential(size=60)
+    truth = stats.bootstrap([values], np.mean, method="percentile", rng=2).confidence_interval
+    assert bootstrap(values) == pytest.approx((values.mean(), *truth), abs=0.02)
+
+
+@pytest.mark.parametrize(("size", "tolerance"), [(5, 1e-12), (10, 1e-12), (14, 0.03)])
+def test_the_p_value_is_scipys(size, tolerance):
+    change = np.random.default_rng(size).normal(0.4, size=size)
+    truth = stats.permutation_test([change], np.mean, permutation_type="samples", n_resamples=2**14)
+    assert p_value(change) == pytest.approx(truth.pvalue, abs=tolerance)
+
+
+def test_equal_learners_are_seldom_told_apart():
+    luck = np.random.default_rng(0)
+
+    def learner():
+        return Measures.of([Run(k, online_return=x) for k, x in enumerate(luck.normal(size=10))])
+
+    trials = [find_differences({name: learner() for name in "abc"}) for _ in range(300)]
+    assert np.mean([any(not d.within_noise for d in trial) for trial in trials]) <= 0.06
+
+
+def test_rounding_is_a_tie_and_an_endless_policy_ranks_last():
+    first, second = np.array([1, -5, -np.inf, -np.inf]), np.array([1 + 1e-14, -9, -np.inf, -99])
+    assert differences(first, second).tolist() == [0, 1, 0, -1]
+    assert differences(first[:2], second[:2]).tolist() == [0, 4]
+
+
+def test_runs_that_never_get_there_count_in_the_median():
+    def shown(*steps):
+        runs = [Run(0, -math.inf, step < math.inf, False, step) for step in steps]
+        return cells(Measures.of(runs).summary())
+
+    assert shown(10, 20, 30, math.inf, math.inf)["steps_until_optimal"] == "30 [10, never]"
+    assert shown(10, math.inf, math.inf)["steps_until_optimal"].startswith("never")
+    assert shown(10, 20)["policy_value"] == "all endless"
+    assert shown(*[10] * 999, math.inf)["optimal_share"].startswith("99.9%")

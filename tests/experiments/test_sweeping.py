@@ -1,0 +1,190 @@
+import random
+import resource
+import signal
+import time
+
+import numpy as np
+import pytest
+
+import gridkit
+from gridkit.plugins.registry import load_file
+
+EXPERIMENT = """maps = ["maze", "icy.grid"]
+algos = ["sarsa", "{algo}"]
+seeds = {seeds}
+steps = {steps}
+
+[options]
+alpha = {alpha}
+"""
+COMMAND = ["sweep", "e.toml", "--engine", "interpreted", "-o"]
+
+
+@pytest.fixture
+def write(folder):
+    def write(algo="qlearning", seeds=3, steps=100, alpha="[0.1, 0.5]"):
+        text = EXPERIMENT.format(algo=algo, seeds=seeds, steps=steps, alpha=alpha)
+        (folder / "e.toml").write_text(text)
+
+    write()
+    return write
+
+
+def sweep(into="out"):
+    return gridkit.sweep("e.toml", into, engine="interpreted", jobs=1)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_each_row_is_the_run_that_it_names(cli, folder, write, read_rows):
+    outcome = cli(*COMMAND, "out", "--figure", "out/figure.txt")
+    assert outcome.status == 0 and "24 runs" in outcome.out
+    rows = read_rows(folder / "out/results.csv")
+    assert len({(row["map"], row["algo"], row["alpha"], row["seed"]) for row in rows}) == 24
+    for row in rows:
+        alone = gridkit.run(
+            row["map"], row["algo"], seed=int(row["seed"]), alpha=row["alpha"], steps=100
+        )
+        assert float(row["policy_value"]) == alone.verdict.policy_value
+        assert float(row["online_return"]) == alone.history.mean_return
+    assert len(read_rows(folder / "out/summary.csv")) == 8
+    assert (folder / "out/sensitivity.png").read_bytes().startswith(b"\x89PNG")
+    assert "online return by alpha" in (folder / "out/figure.txt").read_text()
+
+
+def test_the_figure_shows_each_learners_mean_at_each_value(write, no_figure):
+    done = sweep()
+    means = done.to_frame().groupby(["map", "algo", "alpha"]).online_return.mean()
+    chart = next(c for c in done.view().charts if c.title == "icy.grid: online return by alpha")
+    assert list(chart.x_ticks) == ["0.1", "0.5"]
+    assert [line.label for line in chart.series] == ["sarsa", "qlearning"]
+    for line in chart.series:
+        assert line.y == pytest.approx(np.array(means["icy.grid", line.label]))
+
+
+def test_nothing_runs_before_everything_is_checked(cli, folder, write):
+    write(alpha="[0.1, 0.5, 2]")
+    assert cli(*COMMAND, "out").status == 2
+    assert not (folder / "out").exists()
+
+
+def test_only_what_changed_is_run_again(folder, write, write_plugin, no_figure):
+    def reused(count):
+        done = sweep()
+        assert done.reused == count
+        assert done.runs == sweep(f"fresh-{time.monotonic_ns()}").runs
+
+    load_file(write_plugin(folder / "mine.py"))
+    write(algo="mine")
+    reused(0)
+    reused(24)
+    write(algo="mine", seeds=4, alpha="[0.5, 0.9]")
+    reused(12)
+    (folder / "icy.grid").write_text('title = "Only a title"\nslip = 0.2\nmap = "S . X / . . G"')
+    reused(32)
+    (folder / "icy.grid").write_text('slip = 0.3\nmap = "S . X / . . G"')
+    reused(16)
+    load_file(write_plugin(folder / "mine.py", scale=-1))
+    reused(16)
+
+
+def test_a_failing_run_is_reported_and_tried_again(
+    cli, folder, write, write_plugin, read_rows, no_figure
+):
+    write_plugin(folder / "mine.py", slip="assert step.alpha < 0.3, '=too large'")
+    write(algo="mine")
+    for _ in range(2):
+        outcome = cli(*COMMAND, "out", "--plugin", "mine.py")
+        assert outcome.status == 1
+        assert "6 runs failed" in outcome.err and "mine.py, line" in outcome.err
+        for row in read_rows(folder / "out/results.csv"):
+            failed = (row["algo"], row["alpha"]) == ("mine", "0.5")
+            assert ("too large" in row["error"]) == failed == (row["policy_value"] == "")
+    assert "18 of 24 runs already done" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "harm", [lambda b: b[:-3], lambda b: b"", lambda b: b[:-9] + b"\1" + b[-8:]]
+)
+def test_a_damaged_file_is_named_and_harms_no_other(cli, folder, write, no_figure, harm):
+    whole = sweep().runs
+    victim = min(folder.glob("out/runs/*-0.runs"))
+    victim.write_bytes(harm(victim.read_bytes()))
+    before = contents(folder)
+    outcome = cli(*COMMAND, "out")
+    assert outcome.status == 2
+    assert victim.name in outcome.err and "Delete this file" in outcome.err
+    assert contents(folder) == before
+    victim.unlink()
+    done = sweep()
+    assert (done.runs, done.reused) == (whole, 23)
+
+
+@pytest.mark.parametrize("room", [30, 1500])
+def test_a_full_disk_is_a_clear_error_and_harms_no_file(folder, write, launch, no_figure, room):
+    """The kernel stops each file at `room` bytes: in a batch of runs, or in results.csv."""
+    sweep()
+    before = contents(folder / "out")
+    write(seeds=4)
+    process = launch(
+        *COMMAND, "out", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+    _, errors = process.communicate()
+    assert process.returncode == 1
+    assert "error: cannot write" in errors and "Traceback" not in errors
+    after = contents(folder / "out")
+    assert {path: after[path] for path in before} == before
+    assert all(path.suffix == ".runs" for path in after.keys() - before.keys())
+    assert sweep().runs == sweep("fresh").runs
+
+
+def test_a_folder_that_is_a_file_is_refused(cli, write):
+    outcome = cli(*COMMAND, "icy.grid")
+    assert outcome.status == 2 and "cannot use the folder" in outcome.err
+
+
+def test_a_sweep_killed_at_random_moments_resumes_to_the_same_results(
+    folder, write, launch, wait_until, no_figure
+):
+    def kept():
+        return len(list(folder.glob("out/runs/*.runs")))
+
+    write(seeds=10, steps=300, alpha="[0.1, 0.3, 0.5, 0.7]")
+    luck = random.Random(0)
+    for jobs, ending in (
+        (1, signal.SIGKILL),
+        (2, signal.SIGKILL),
+        (1, signal.SIGKILL),
+        (2, signal.SIGINT),
+    ):
+        enough = kept() + luck.randint(1, 4)
+        process = launch(*COMMAND, "out", "--jobs", jobs)
+        wait_until(lambda enough=enough: kept() >= enough)
+        time.sleep(luck.uniform(0, 0.02))
+        process.send_signal(ending)
+        # The pipes close only once the workers have gone too.
+        assert "Traceback" not in process.communicate(timeout=60)[1]
+        assert process.returncode != 0
+    assert sweep().reused >= 4
+    sweep("unbroken")
+    for name in "results.csv", "summary.csv":
+        assert (folder / "out" / name).read_bytes() == (folder / "unbroken" / name).read_bytes()
+
+
+def test_two_sweeps_into_one_folder_take_turns(
+    folder, write, write_plugin, launch, wait_until, no_figure
+):
+    load_file(write_plugin(folder / "mine.py"))
+    write(algo="mine")
+    sweep("alone")
+    (folder / "hold").touch()
+    first = launch(*COMMAND, "out", "--plugin", "mine.py")
+    wait_until(lambda: (folder / f"pid-{first.pid}").exists())
+    second = launch(*COMMAND, "out", "--plugin", "mine.py")
+    assert "another sweep is writing" in second.stderr.readline()
+    (folder / "hold").unlink()
+    assert "24 of 24 runs already done" in second.stderr.read()
+    assert first.wait() == second.wait() == 0
+    assert (folder / "out/results.csv").read_bytes() == (folder / "alone/results.csv").read_bytes()

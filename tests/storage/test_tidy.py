@@ -1,0 +1,67 @@
+import json
+
+import pandas as pd
+import pytest
+
+import gridkit
+from gridkit.storage.tidy import export_csv
+from gridkit.view import Table, View, Viewable
+
+CORRIDOR = ["--text", "S . G", "--set", "rewards.step=0", "--set", "tiles.G.reward=1"]
+
+
+def test_a_solution_has_a_row_for_each_action_in_each_cell(cli, tmp_path):
+    answer = cli("solve", *CORRIDOR, "--json", "-o", tmp_path / "q.csv", "-o", tmp_path / "q.json")
+    table = pd.read_csv(tmp_path / "q.csv").set_index(["row", "column", "action"])
+    assert len(table) == 8
+    assert table.q[0, 0, "right"] == pytest.approx(0.9)
+    assert table.q[0, 1, "left"] == pytest.approx(0.81)
+    assert table[table.followed].index.tolist() == [(0, 0, "right"), (0, 1, "right")]
+    assert json.loads((tmp_path / "q.json").read_text()) == answer.json
+
+
+def test_a_run_has_tables_and_curves(cli, tmp_path):
+    cli("run", "maze", "--episodes", 9, "-o", tmp_path / "a.csv", "-o", tmp_path / "a.curves.csv")
+    result = gridkit.run("maze", episodes=9)
+    table = pd.read_csv(tmp_path / "a.csv")
+    actions = table.action.map(result.world.actions.index)
+    assert table.q.tolist() == pytest.approx(result.q[table.row, table.column, actions])
+    curves = pd.read_csv(tmp_path / "a.curves.csv").pivot(index="x", columns="series", values="y")
+    assert curves.index.tolist() == list(range(1, 10))
+    assert curves["return"].tolist() == result.history.returns.tolist()
+    assert curves["steps"].sum() == result.steps
+
+
+def test_an_evaluation_has_its_values(cli, tmp_path):
+    answer = cli("evaluate", *CORRIDOR, "--policy", "uniform", "--json", "-o", tmp_path / "v.csv")
+    values = pd.read_csv(tmp_path / "v.csv").groupby("column").value.first()
+    assert values.tolist() == pytest.approx(answer.json["values"][0][:2])
+
+
+def test_a_comparison_has_runs_a_summary_and_curves(cli, tmp_path):
+    files = [tmp_path / name for name in ("runs.csv", "summary.csv", "my-curves.csv")]
+    arguments = ["--algo", "sarsa,qlearning", "--seeds", 3, "--episodes", 5]
+    assert cli("compare", "maze", *arguments, *(f"-o{file}" for file in files)).status == 0
+    runs, summary, curves = map(pd.read_csv, files)
+    assert len(runs) == 6
+    means = runs.groupby("algo", sort=False).online_return.mean().tolist()
+    assert summary.online_return.tolist() == pytest.approx(means)
+    returns = curves[curves.y_label == "return"].groupby("series", sort=False).y.mean()
+    assert returns.tolist() == pytest.approx(means)
+
+
+def test_text_is_never_a_formula(tmp_path):
+    class Answer(Viewable):
+        def view(self):
+            texts = ["=1+1", "\t@SUM(A1)", "-1+cmd", "a\r=1", "\x1b[31m", "-0.5", 'a,"b"']
+            return View("", table=Table(["=head"], [[text] for text in texts]))
+
+    export_csv(Answer(), tmp_path / "t.csv")
+    cells = pd.read_csv(tmp_path / "t.csv")["'=head"].tolist()
+    assert cells == ["'=1+1", "' @SUM(A1)", "'-1+cmd", "a =1", "\\x1b[31m", "-0.5", 'a,"b"']
+
+
+def test_what_is_not_there_is_refused(cli, tmp_path):
+    assert "no curves" in cli("solve", "maze", "-o", tmp_path / "curves.csv").err
+    assert "no numbers" in cli("show", "maze", "-o", tmp_path / "maze.csv").err
+    assert not list(tmp_path.iterdir())
