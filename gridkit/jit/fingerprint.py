@@ -88,7 +88,7 @@ def _contents(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[st
         yield from _parts((value.__func__, value.__self__), names, seen)
     elif callable(value) and isinstance(getattr(value, "__wrapped__", None), FunctionType):
         yield from _parts(value.__wrapped__, names, seen)  # numba's decorators, and caches
-    elif type(value).__repr__ is object.__repr__:  # its repr would hold an address
+    elif repr(value) == object.__repr__(value):  # which holds an address and no contents
         yield from _parts((type(value), getattr(value, "__dict__", None)), names, seen)
     else:
         yield repr(value)
@@ -106,6 +106,6 @@ def _definition(value: FunctionType | type, seen: set[Any]) -> Iterator[str | by
     elif issubclass(value, Enum):
         yield repr(list(value))
     else:
-        plain = FunctionType | int | float | str | tuple
+        plain = FunctionType, int, float, str, tuple
         body = {name: item for name, item in vars(value).items() if isinstance(item, plain)}
         yield from _parts((value.__bases__, body), (), seen)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gridkit.errors import GridkitError, PluginError
 
-NOT_THE_PLUGIN = {"gridkit", "numba", "numpy", "pluggy", *sys.stdlib_module_names}
+LIBRARIES = {"numba", "numpy", "pluggy", *sys.stdlib_module_names}
 WRONG_TYPE = "Check what it returns: an action is a whole number, and a reward is a number."
 
 
@@ -23,8 +23,9 @@ def describe_failure(error: BaseException) -> str:
 def _place(error: BaseException) -> str:
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         package = frame.f_globals.get("__name__", "").partition(".")[0]
-        if package not in NOT_THE_PLUGIN and not frame.f_code.co_filename.startswith("<string"):
-            return f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        file = Path(frame.f_code.co_filename)
+        if package not in LIBRARIES and not file.is_relative_to(Path(__file__).parents[1]):
+            return f" ({file.name}, line {line})"
     return ""
 
 

@@ -10,9 +10,9 @@ from gridkit.errors import InputError, PluginError, suggest
 from gridkit.validation import Invalid, convert
 
 
-def option(description: str, **limits: float) -> Meta:
+def option(description: str, **limits: Any) -> Meta:
     """For `Annotated[float, option("what it does", ge=0)]`. Limits are ge, gt, le and lt."""
-    return Meta(description=description, **limits)  # type: ignore[arg-type]
+    return Meta(description=description, **limits)
 
 
 class NoOptions(NamedTuple):

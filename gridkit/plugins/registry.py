@@ -139,7 +139,7 @@ def _collect(manager: pluggy.PluginManager, plugin: object) -> tuple[Plugin, ...
             for offer in returned if many else [returned]:
                 if not isinstance(offer, kind):
                     raise PluginError(f"{hook.name} must return a list of {kind.__name__}")
-                offers.append(sound(offer))
+                offers.append(sound(cast(Plugin, offer)))
     for name in HOOKS.keys() & dir(plugin):
         if manager.parse_hookimpl_opts(plugin, name) is None:
             raise PluginError(f"{name} needs @hookimpl on the line above it")

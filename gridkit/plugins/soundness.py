@@ -102,8 +102,8 @@ def unseeded_chance(plugin: Plugin) -> str:
             used += members(vars(module), names).values() if module.__name__ != "numpy" else ()
         if source := next(filter(None, (_generator(value, names) for value in used)), ""):
             return (
-                f"'{plugin.name}' draws from {source} in {function.__name__}(), which the seed does "
-                "not reach, so runs will differ. Use random(agent) or random_below(agent, n) "
+                f"'{plugin.name}' draws from {source} in {function.__name__}(), which the seed "
+                "does not reach, so runs will differ. Use random(agent) or random_below(agent, n) "
                 "from gridkit.plugin."
             )
         queue += used

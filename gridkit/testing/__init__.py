@@ -1,0 +1,73 @@
+"""The checks behind `gridkit check`, for use in a plugin's own tests.
+
+@pytest.mark.parametrize("check", checks("my-q", against="qlearning"), ids=str)
+def test_contract(check):
+    check()
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from gridkit.errors import InputError, PluginError
+from gridkit.plugins.contracts import Learner, Plugin, Renderer, RewardScheme
+from gridkit.plugins.options import build
+from gridkit.plugins.registry import installed
+from gridkit.plugins.soundness import sound
+from gridkit.testing import learners, renderers, schemes, twins
+from gridkit.testing.trial import CheckFailed, Trial
+
+__all__ = ["Check", "CheckFailed", "checks"]
+
+
+class Check:
+    """Calling it returns a line on what was found, or raises `CheckFailed`."""
+
+    def __init__(self, name: str, test: Callable[[], str]) -> None:
+        self.name, self._test = name, test
+
+    def __call__(self) -> str:
+        try:
+            return self._test()
+        except PluginError as error:
+            raise CheckFailed(str(error)) from error
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def checks(
+    plugin: str | Plugin,
+    against: str | Learner | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> list[Check]:
+    """The contract of a learner, reward scheme or renderer, one check at a time.
+
+    `against` adds a check that a learner makes the same updates as this other one.
+    """
+    found = installed().find_any(plugin) if isinstance(plugin, str) else sound(plugin)
+    given = {name.replace("-", "_"): value for name, value in (options or {}).items()}
+    if isinstance(found, Learner):
+        return _learner_checks(Trial(found, None, given), against)
+    if against is not None:
+        raise InputError(f"only learners can be compared, and '{found.name}' is not one")
+    build(found.options, given, found.name)
+    if isinstance(found, RewardScheme):
+        return _bound(schemes.CHECKS, Trial(installed().find(Learner, "qlearning"), found, given))
+    assert isinstance(found, Renderer)
+    return _bound(renderers.CHECKS, renderers.Canvas(found, given))
+
+
+def _learner_checks(trial: Trial, against: str | Learner | None) -> list[Check]:
+    listed = _bound(learners.CHECKS, trial)
+    if against is not None:
+        other = installed().find(Learner, against)
+        if other.predicts != trial.learner.predicts:
+            names = f"'{trial.learner.name}' and '{other.name}'"
+            raise InputError(f"{names} cannot be compared: only one of them is an estimator")
+        listed.append(Check(f"same updates as {other.name}", partial(twins.compare, trial, other)))
+    return listed
+
+
+def _bound(tests: Mapping[str, Callable[[Any], str]], subject: object) -> list[Check]:
+    return [Check(name, partial(test, subject)) for name, test in tests.items()]

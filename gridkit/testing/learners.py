@@ -1,0 +1,128 @@
+"""The contract of a learner or an estimator.
+
+Cuts and endings are tested by pairs of scripts that differ in one thing, so that the checks need
+not know the rule.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gridkit.grading.grade import grade, greedy_policy
+from gridkit.maps import parse
+from gridkit.planning.chains import solve_chain
+from gridkit.planning.problem import Problem
+from gridkit.plugins.options import fields
+from gridkit.tables import number
+from gridkit.testing.trial import GOAL_WORLDS, CheckFailed, Trial, repeatable, same_bits
+from gridkit.training.script import scripted
+from gridkit.training.session import Session
+
+# Only a learner that discounts prefers the near prize.
+NEAR_OR_FAR = 'map = "+1 S . . +2"\ngamma = 0.5\nrewards.step = 0'
+HERE, NEXT, ELSEWHERE = range(3)
+REPEATS = 60
+ESTIMATE_TOLERANCE = 0.1
+
+Script = Sequence[Sequence[tuple[Any, ...]]]
+
+
+def _value_here(trial: Trial, script: Script, gamma: float = 0.9, initial_q: float = 0) -> float:
+    options = trial.settings(episodes=len(script), alpha=0.3, epsilon=0.2, initial_q=initial_q)
+    session = scripted(trial.learner, script, states=3, actions=2, gamma=gamma, options=options)
+    session.run()
+    session.check_table()
+    return float(np.ravel(session.table[HERE])[0])
+
+
+def _alike(first: float, second: float) -> bool:
+    return math.isclose(first, second, rel_tol=1e-3, abs_tol=1e-9)
+
+
+def _require_separate_episodes(trial: Trial, script: Script, how: str) -> None:
+    later = ([[(ELSEWHERE, 0, reward, None)]] for reward in (0, 50))
+    poor, rich = (_value_here(trial, [*script, *episode]) for episode in later)
+    if not _alike(poor, rich):
+        raise CheckFailed(
+            f"A reward in one episode moved a value in the episode before, which {how}, from "
+            f"{number(poor)} to {number(rich)}.\nClear traces and buffers between episodes: "
+            "step.time is 0 at the first step of each."
+        )
+
+
+def endings(trial: Trial) -> str:
+    script = REPEATS * [[(HERE, 0, 2, None)]]
+    low, high = (_value_here(trial, script, gamma, initial_q=5) for gamma in (0.5, 0.9))
+    if not _alike(low, high) and not _alike(high, 2):
+        raise CheckFailed(
+            f"It bootstraps past an ending. A step that pays 2 and ends the episode is worth 2, "
+            f"but it learned {number(low)} at gamma 0.5 and {number(high)} at gamma 0.9.\n"
+            "Multiply what follows by step.discount, which is 0 at an ending."
+        )
+    _require_separate_episodes(trial, script, "had ended")
+    return "nothing is added after an ending"
+
+
+def cuts(trial: Trial) -> str:
+    worth_ten = REPEATS * [[(NEXT, 0, 10, None)], [(NEXT, 1, 10, None)]]
+    cut = worth_ten + REPEATS * [[(HERE, 0, 2, NEXT)]]
+    _require_separate_episodes(trial, cut, "was cut")
+    if "episode_length" in fields(trial.learner.options):
+        return "its returns stop at episode_length, by definition"
+    after_cut = _value_here(trial, cut)
+    if after_cut == _value_here(trial, worth_ten):
+        return "it learns nothing from a step that is cut"
+    if _alike(after_cut, _value_here(trial, worth_ten + REPEATS * [[(HERE, 0, 2, None)]])):
+        raise CheckFailed(
+            "It treats a cut as an ending. A step that pays 2 and is cut in a state worth 10 is "
+            f"worth 2 + 0.9 * 10 = 11, but it learned {number(after_cut)}.\n"
+            "Use step.discount, which is 0 only at an ending. After an episode that was cut, "
+            "start the return from the value of episode.states[episode.length]."
+        )
+    return "the state after a cut keeps its value"
+
+
+def learns(trial: Trial) -> str:
+    shortfall = _estimate_shortfall if trial.learner.predicts else _policy_shortfall
+    texts = *GOAL_WORLDS, NEAR_OR_FAR
+    for text in texts:
+        # Two seeds of three must succeed, so that one unlucky run does not fail a sound rule.
+        misses: list[str] = []
+        for seed in range(3):
+            if seed < 2 or len(misses) == 1:
+                misses += filter(None, [shortfall(trial.full_run(parse(text), seed))])
+        if len(misses) > 1:
+            raise CheckFailed(f"On this map, {misses[0]}\n{text}")
+    outcome = "close to the exact values" if trial.learner.predicts else "optimal from the start"
+    return f"{outcome} on {len(texts)} maps"
+
+
+def _policy_shortfall(session: Session) -> str:
+    world, agent = session.job.world, session.agent
+    graded = grade(world, greedy_policy(world, agent.q, agent.visits))
+    if graded.from_start:
+        return ""
+    return f"after {session.steps:,} steps its policy is not optimal from the start."
+
+
+def _estimate_shortfall(session: Session) -> str:
+    world = session.job.world
+    exact = solve_chain(Problem.plain(world.table, world.gamma), session.agent.policy).values
+    state = int(np.argmax(np.abs(session.table - exact)))
+    if abs(session.table[state] - exact[state]) <= ESTIMATE_TOLERANCE * np.abs(exact).max():
+        return ""
+    return (
+        f"it values {world.where(state)} at {number(session.table[state])} under the uniform "
+        f"policy; the exact value is {number(exact[state])}."
+    )
+
+
+CHECKS = {
+    "repeatable by seed": repeatable,
+    "same bits both ways": same_bits,
+    "endings": endings,
+    "cuts": cuts,
+    "small worlds learned": learns,
+}

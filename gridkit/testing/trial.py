@@ -1,0 +1,125 @@
+"""A learner, perhaps with a reward scheme, on trial; and the checks that both kinds share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gridkit import jit
+from gridkit.errors import PluginError
+from gridkit.maps import parse
+from gridkit.plugins.contracts import Learner, RewardScheme
+from gridkit.plugins.soundness import unseeded_chance
+from gridkit.training.job import Engine, Job
+from gridkit.training.session import Session
+from gridkit.training.settings import shared_options, sort_options
+from gridkit.world import World
+
+# Whatever is compiled has four actions and no slip, so that one compiled loop serves every check.
+GOAL_WORLDS = "S . . X / . . . G", "S . # . / . . X . / # . . G"
+SHORT_RUN = 1500
+LONG_RUN = 200_000
+ROUNDING = (
+    "np.exp, np.log, np.dot, sum and x ** n can round differently once compiled; "
+    "math.exp, math.log, a loop and x ** float(n) do not."
+)
+
+
+class CheckFailed(AssertionError):
+    """A plugin broke its contract. The message says how."""
+
+
+def busy_world(slip: float = 0) -> World:
+    """Short runs here meet walls, a trap, the goal and cuts."""
+    return parse(". S . X / . # . G", max_steps=7, slip=slip)
+
+
+@dataclass(frozen=True)
+class Trial:
+    learner: Learner
+    scheme: RewardScheme | None
+    options: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        sort_options(self.options, self.learner, self.scheme)  # a wrong name is refused at once
+
+    def settings(self, **wishes: Any) -> dict[str, Any]:
+        """Those of the wished-for settings that the learner reads, under the user's own."""
+        usable = set(shared_options(self.learner))
+        if "temperature" in self.options or self.options.get("explore") in ("softmax", "uniform"):
+            usable -= {"epsilon"}
+        given = {name: value for name, value in wishes.items() if name in usable}
+        given |= self.options
+        if "steps" in wishes or "episodes" in wishes:
+            given |= {"steps": wishes.get("steps"), "episodes": wishes.get("episodes")}
+        return given
+
+    def job(self, world: World, engine: Engine, **wishes: Any) -> Job:
+        size = world.live, len(world.actions)
+        policy = np.full(size, 1 / size[1]) if self.learner.predicts else None
+        return Job(world, self.learner, self.settings(**wishes), self.scheme, engine, policy)
+
+    def short_run(self, world: World, seed: int, engine: Engine = "interpreted") -> Session:
+        """Too short and too slow to converge, which would hide a difference."""
+        return finish(self.job(world, engine, steps=SHORT_RUN, alpha=0.3, epsilon=0.4), seed)
+
+    def full_run(self, world: World, seed: int) -> Session:
+        """With the learner's own defaults, as far as an interpreted learner has time for them."""
+        steps = self.job(world, "interpreted").settings.steps or SHORT_RUN
+        if self.learner.predicts:
+            steps = max(steps, LONG_RUN)  # so that noise is small beside any bias
+        if steps > 10 * SHORT_RUN and not self.compile_failure:
+            return finish(self.job(world, "compiled", steps=steps), seed)
+        return finish(self.job(world, "interpreted", steps=min(steps, LONG_RUN)), seed)
+
+    @cached_property
+    def compile_failure(self) -> str:
+        try:
+            Session(self.job(busy_world(), "compiled"), 0).run(steps=1)
+        except PluginError as error:
+            if isinstance(error.__cause__, jit.CompileError):
+                return str(error.__cause__)
+            raise
+        return ""
+
+
+def finish(job: Job, seed: int) -> Session:
+    session = Session(job, seed)
+    session.run()
+    session.check_table()
+    return session
+
+
+def _same(first: Session, second: Session) -> bool:
+    same_visits = np.array_equal(first.agent.visits, second.agent.visits)
+    return same_visits and np.array_equal(first.table, second.table)
+
+
+def repeatable(trial: Trial) -> str:
+    if problem := unseeded_chance(trial.scheme or trial.learner):
+        raise CheckFailed(problem)
+    first, other, again = (trial.short_run(busy_world(0.2), seed) for seed in (7, 8, 7))
+    if not _same(first, again):
+        raise CheckFailed(
+            "Two runs with seed 7 differ. Keep all state in memory, not in globals, and draw "
+            "chance only from random(agent) and random_below(agent, n)."
+        )
+    if not other.table.any():
+        raise CheckFailed(f"After {other.steps:,} steps the table is still all 0.")
+    return "the same seed gives the same table"
+
+
+def same_bits(trial: Trial) -> str:
+    plain = trial.short_run(busy_world(), 0)
+    if trial.compile_failure:
+        return f"not compiled, so it always runs interpreted: {trial.compile_failure}"
+    compiled = trial.short_run(busy_world(), 0, "compiled")
+    if not _same(plain, compiled):
+        gap = np.abs(plain.table - compiled.table).max()
+        raise CheckFailed(
+            f"After {plain.steps:,} steps the interpreted and compiled tables differ by up to "
+            f"{gap:.3g}.\n{ROUNDING}"
+        )
+    return f"interpreted and compiled agree after {plain.steps:,} steps"
