@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -21,10 +22,12 @@ FRAME_MILLISECONDS, LAST_MILLISECONDS = 200, 2500
 # Actions whose exact values differ by a smaller share than this are equally good.
 TIE = 1e-9
 
+Canvas = Any  # FigureCanvasAgg, whose methods have no types
+
 
 def animate(view: View, options: Options) -> bytes:
-    sheet = Sheet(view, options)
-    canvas = FigureCanvasAgg(sheet.fill(Figure(dpi=options.dpi or DPI)))
+    sheet = Sheet(view, options, moving=bool(view.frames))
+    canvas: Canvas = FigureCanvasAgg(sheet.fill(Figure(dpi=options.dpi or DPI)))
     canvas.draw()
     last = _snapshot(canvas)
     images = [last]
@@ -42,7 +45,7 @@ def animate(view: View, options: Options) -> bytes:
     return file.getvalue()
 
 
-def _frames(sheet: Sheet, final: Maps, canvas: FigureCanvasAgg) -> Iterator[Image.Image]:
+def _frames(sheet: Sheet, final: Maps, canvas: Canvas) -> Iterator[Image.Image]:
     view, figure = sheet.view, canvas.figure
     for _, board in sheet.boards:
         _clear(board)
@@ -92,5 +95,5 @@ def _clear(board: Board) -> None:
         artist.remove()
 
 
-def _snapshot(canvas: FigureCanvasAgg) -> Image.Image:
+def _snapshot(canvas: Canvas) -> Image.Image:
     return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")

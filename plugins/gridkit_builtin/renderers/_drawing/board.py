@@ -29,7 +29,7 @@ class Board:
     def __init__(self, axes: Axes, layout: Layout, columns: range, lettering: Lettering) -> None:
         self.axes, self.layout, self.columns, self.lettering = axes, layout, columns, lettering
         rows = layout.shape[0]
-        width, height = axes.bbox.size * 72 / axes.figure.dpi
+        width, height = np.array(axes.bbox.size) * 72 / axes.figure.dpi
         self.pitch = height / rows, width / len(columns)
         """Points from one row to the next, and from one column to the next."""
         self.square = max(rows, len(columns)) <= MOST_ELONGATED * min(rows, len(columns))
@@ -91,7 +91,7 @@ class Board:
 
     def letters(self, text: str, places: np.ndarray, size: float, **style: Any) -> None:
         if len(places) and text.strip():
-            font = FontProperties(self.lettering.families)
+            font = FontProperties(family=self.lettering.families)
             outline = TextPath((0, 0), text, size * min(1, 2.6 / len(text)), font)
             if len(corners := np.asarray(outline.vertices)[outline.codes != Path.CLOSEPOLY]):
                 centre = (corners.min(axis=0) + corners.max(axis=0)) / 2

@@ -16,6 +16,7 @@ from gridkit_builtin.renderers._labels import is_numeric
 
 MARGIN = 0.3
 MOST_TABLE_ROWS = 30
+COLUMN_GAP = 0.02  # inches for each point of font size
 
 Keys = Sequence[tuple[Artist, str]]
 
@@ -62,8 +63,8 @@ def legend(keys: Keys, lettering: Lettering, width: float) -> Block:
 
 def add_legend(owner: Figure | Axes, keys: Keys, lettering: Lettering, **place: Any) -> None:
     handles = [handle for handle, _ in keys]
-    spacing = {"handlelength": 1.4, "handletextpad": 0.5, "columnspacing": 1.4}
-    box = owner.legend(handles, ["-"] * len(keys), frameon=False, fontsize=9, **spacing, **place)
+    place |= {"handlelength": 1.4, "handletextpad": 0.5, "columnspacing": 1.4}
+    box = owner.legend(handles, ["-"] * len(keys), frameon=False, fontsize=9, **place)
     # Set afterwards, because matplotlib hides a label that starts with an underscore.
     for text, (_, label) in zip(box.get_texts(), keys, strict=True):
         text.set(text=label, **lettering.style(9))
@@ -72,24 +73,20 @@ def add_legend(owner: Figure | Axes, keys: Keys, lettering: Lettering, **place: 
 def table(content: Table, lettering: Lettering, width: float) -> Block:
     rows = [[lettering.clean(text) for text in row] for row in content.rows[:MOST_TABLE_ROWS]]
     columns = list(zip(map(lettering.clean, content.header), *rows, strict=True))
-    needs = [1.08 * max(text_width(text, 1) for text in column) + 0.02 for column in columns]
+    needs = [1.08 * max(text_width(text, 1) for text in column) + COLUMN_GAP for column in columns]
     size = min(9, (width - 2 * MARGIN) / sum(needs))
     leading, left_out = 1.75 * size / 72, len(content.rows) - len(rows)
 
     def draw(figure: Figure, top: float) -> None:
         transform, left = inches(figure), MARGIN
         for column, need in zip(columns, needs, strict=True):
-            numeric = is_numeric(column[1:])
-            x = (
-                left + need * size
-                if numeric and left > MARGIN
-                else left + 0.02 * size * (left > MARGIN)
-            )
-            style = lettering.style(size, transform=transform)
-            style["ha"] = "right" if numeric and left > MARGIN else "left"
+            x, side = left, "left"
+            if is_numeric(column[1:]):
+                x, side = left + (need - COLUMN_GAP) * size, "right"
             for number, text in enumerate(column):
-                color = {"color": palette.INK if number else palette.MUTED}
-                figure.text(x, top - (number + 0.7) * leading, text, **style | color)
+                color = palette.INK if number else palette.MUTED
+                style = lettering.style(size, color, transform=transform, ha=side)
+                figure.text(x, top - (number + 0.7) * leading, text, **style)
             left += need * size
         rule = [MARGIN, left], [top - leading] * 2
         figure.add_artist(Line2D(*rule, lw=0.8, color=palette.UNVISITED, transform=transform))

@@ -25,7 +25,10 @@ def draw_chart(axes: Axes, chart: Chart, lettering: Lettering) -> None:
     for number, series in enumerate(chart.series):
         _draw_series(axes, series, STYLES[number % len(STYLES)], bool(chart.x_ticks))
     _leave_out_raw_spikes(axes, chart)
-    axes.set_title(lettering.clean(chart.title), loc="left", y=1, **lettering.style(10.5))
+    inches = axes.bbox.width / axes.figure.dpi
+    size = 10.5 if text_width(chart.title, 10.5) < inches else 9
+    title = "\n".join(lettering.wrap(chart.title, size, inches + 0.2, 2))
+    axes.set_title(title, loc="left", y=1, **lettering.style(size))
     axes.set_xlabel(lettering.clean(chart.x_label), **lettering.style(9, palette.MUTED))
     axes.set_ylabel(lettering.clean(chart.y_label), **lettering.style(9, palette.MUTED))
     axes.spines[["top", "right"]].set_visible(False)
@@ -35,7 +38,7 @@ def draw_chart(axes: Axes, chart: Chart, lettering: Lettering) -> None:
     axes.set_axisbelow(True)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
     if chart.x_ticks:
-        _name_ticks(axes, chart, lettering)
+        _name_ticks(axes, chart, lettering, inches)
     else:
         whole = all((np.asarray(series.x) % 1 == 0).all() for series in chart.series)
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole))
@@ -62,7 +65,8 @@ def values_chart(view: View) -> Chart:
     if view.unvisited is not None:
         values = np.where(view.unvisited[:live], np.nan, values)
     if view.exact_values is None:
-        return Chart("Values", "state", "value", [Series("value", states, values)])
+        series = [Series("value", states, np.sort(values))]
+        return Chart("Values", "states, in order of value", "value", series)
     order = np.argsort(view.exact_values[:live])
     lines = [("learned", values), ("exact", view.exact_values)]
     series = [Series(label, states, numbers[order]) for label, numbers in lines]
@@ -72,7 +76,7 @@ def values_chart(view: View) -> Chart:
 def _draw_series(axes: Axes, series: Series, style: dict[str, Any], named: bool) -> None:
     x, y, color = series.x, _gaps(series.y), style["color"]
     if series.raw is not None:
-        axes.plot(x, _gaps(series.raw), color=color, alpha=0.2, linewidth=0.6)
+        axes.plot(x, _gaps(series.raw), color=color, alpha=0.2 if len(x) < 500 else 0.1, lw=0.6)
     if series.low is not None and series.high is not None:
         low, high = _gaps(series.low), _gaps(series.high)
         axes.fill_between(x, low, high, color=color, alpha=0.18, linewidth=0)
@@ -97,8 +101,8 @@ def _leave_out_raw_spikes(axes: Axes, chart: Chart) -> None:
             axes.set_ylim(max(bottom, low - room), min(top, high + room))
 
 
-def _name_ticks(axes: Axes, chart: Chart, lettering: Lettering) -> None:
-    count, inches = len(chart.x_ticks), axes.bbox.width / axes.figure.dpi
+def _name_ticks(axes: Axes, chart: Chart, lettering: Lettering, inches: float) -> None:
+    count = len(chart.x_ticks)
     every = max(1, round(count * 0.6 / inches))
     room = inches * every / count
     names = [lettering.clean(name) for name in chart.x_ticks[::every]]

@@ -56,17 +56,19 @@ class Maps:
         size = min(10, 0.42 * board.cell, 0.76 * board.cell / (72 * longest))
         return size if size >= SMALLEST_FONT else 0
 
-    def keys(self, lettering: Lettering, with_policy: bool) -> list[tuple[Artist, str]]:
-        """What the legend shows."""
+    def keys(
+        self, lettering: Lettering, with_policy: bool, moving: bool
+    ) -> list[tuple[Artist, str]]:
+        """What the legend shows. An animation needs keys for marks that are gone by its end."""
         keys: list[tuple[Artist, str]] = []
         for tile, name in labels.keyed_tiles(self.layout):
             text = name if tile.role == "wall" else f"{lettering.symbol(tile)}  {name}"
             keys.append((Patch(facecolor=palette.tile_color(tile)), lettering.clean(text[:40])))
         if len(self.view.path):
             keys.append((Line2D([], [], color=palette.PATH, alpha=0.6, linewidth=3), "path"))
-        if with_policy and self.wrong.any():
+        if with_policy and (moving or self.wrong.any()):
             keys.append((Patch(facecolor=palette.WRONG), "wrong action"))
-        if self.unvisited.any():
+        if moving or self.unvisited.any():
             keys.append((Patch(facecolor=palette.UNVISITED), "?  never visited"))
         if any(self.layout.wind):
             keys.append((Line2D([], [], color=palette.MUTED, marker="$↑$", ls=""), "wind"))

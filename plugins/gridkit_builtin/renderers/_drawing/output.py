@@ -46,13 +46,12 @@ def plot(view: View, axes: Any, options: Options) -> Figure:
 
 def show(view: View, options: Options) -> None:
     from matplotlib import pyplot
-    from matplotlib.backends import BackendFilter, backend_registry
+    from matplotlib.backends.registry import BackendFilter, backend_registry
 
     fix = "Write the figure to a file instead: -o figure.png"
+    registry: Any = backend_registry  # its methods have no types
     try:
-        if pyplot.get_backend().lower() in backend_registry.list_builtin(
-            BackendFilter.NON_INTERACTIVE
-        ):
+        if pyplot.get_backend().lower() in registry.list_builtin(BackendFilter.NON_INTERACTIVE):
             raise InputError("there is no display to open a window on", fix)
         plot(view, None, options)
     except ImportError as error:

@@ -29,7 +29,8 @@ STRIP_COLUMNS, MOST_STRIP_ROWS = 30, 16
 
 
 class Sheet:
-    def __init__(self, view: View, options: Options) -> None:
+    def __init__(self, view: View, options: Options, moving: bool = False) -> None:
+        self.moving = moving
         self.view, self.options, self.lettering = view, options, Lettering(view)
         self.names = _panels(view, options.panels)
         pictures = [name for name in self.names if name in ("map", "values", "policy")]
@@ -130,11 +131,11 @@ class Sheet:
                 shown = range(start, min(start + columns, all_columns))
                 strip = partial(draw, row=names[first : first + abreast], shown=shown)
                 blocks.append(Block(size[1] + 0.25 + 0.12 * any(maps.layout.wind), strip))
-        keys = maps.keys(self.lettering, "policy" in names)
+        keys = maps.keys(self.lettering, "policy" in names, self.moving)
         return width, [*blocks, captions.legend(keys, self.lettering, width)]
 
     def _chart_blocks(self, charts: list[Chart], width: float) -> list[Block]:
-        abreast = min(len(charts), 3 if len(charts) % 3 == 0 else 2)
+        abreast = min(len(charts), 3 if len(charts) == 3 else 2)
         slot, height = (width - 2 * MARGIN) / abreast, 1.5 if self.maps else 2.5
 
         def draw(figure: Figure, top: float, row: list[Chart]) -> None:

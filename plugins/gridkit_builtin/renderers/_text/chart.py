@@ -6,10 +6,12 @@ from itertools import cycle
 import numpy as np
 
 from gridkit.plugin import Bools, Chart, Floats
+from gridkit_builtin.renderers import _palette as palette
 from gridkit_builtin.renderers._labels import finite_range, short
-from gridkit_builtin.renderers._palette import SERIES
 from gridkit_builtin.renderers._text.pen import Panel, Pen, left, size
 
+# The palette's first blue is too dim for thin dots on a dark screen.
+SERIES = "#0087ff", *palette.SERIES[1:]
 MARKERS = "*o+x#@%="
 # The bit of each dot in a braille character, by its row and column.
 BRAILLE = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
@@ -71,16 +73,20 @@ def _canvas(
             top = _rows(series.x, series.high, x_range, y_range, shape)
             bottom = _rows(series.x, series.low, x_range, y_range, shape)
             canvas[_between(top, bottom, height)] = pen.dim(pen.tint(pen.glyph("·", "."), color))
-    for series, marker, color in styled:
-        if not _in_braille(chart, pen):
-            dots = _line(_rows(series.x, series.y, x_range, y_range, shape), height)
-            canvas[dots] = pen.tint(marker, color)
-            continue
-        dots = _line(
-            _rows(series.x, series.y, x_range, y_range, (4 * height, 2 * width)), 4 * height
-        )
-        codes = (dots.reshape(height, 4, width, 2) * BRAILLE[:, np.newaxis]).sum(axis=(1, 3))
-        canvas[codes > 0] = [pen.tint(chr(0x2800 + code), color) for code in codes[codes > 0]]
+    taken = np.zeros(shape, bool)
+    for number, (series, marker, color) in enumerate(styled):
+        if _in_braille(chart, pen):
+            rows = _rows(series.x, series.y, x_range, y_range, (4 * height, 2 * width))
+            dots = _line(rows, 4 * height).reshape(height, 4, width, 2)
+            codes = 0x2800 + (dots * BRAILLE[:, np.newaxis]).sum(axis=(1, 3))
+            covered = dots.any(axis=(1, 3))
+        else:
+            codes = np.full(shape, ord(marker))
+            covered = _line(_rows(series.x, series.y, x_range, y_range, shape), height)
+        # Lines that coincide take turns, so that none is hidden.
+        shown = covered & (~taken | (np.arange(width) % len(styled) == number))
+        canvas[shown] = [pen.tint(chr(code), color) for code in codes[shown]]
+        taken |= covered
     return canvas
 
 
@@ -114,8 +120,8 @@ def _between(top: Floats, bottom: Floats, height: int) -> Bools:
 def _x_axis(chart: Chart, pen: Pen, x_range: Range, width: int) -> Sequence[str]:
     name, (first, last) = pen.clean(chart.x_label), x_range
     if not chart.x_ticks:
-        start, end = short(first), short(last)
-        return [left(left(start + " ", (width - size(name)) // 2) + name, width - len(end)) + end]
+        head, end = short(first), short(last)
+        return [left(left(head + " ", (width - size(name)) // 2) + name, width - len(end)) + end]
     ticks = ""
     for place, tick in enumerate(map(pen.clean, chart.x_ticks)):
         centre = round((place - first) / (last - first) * (width - 1))

@@ -6,12 +6,12 @@ from gridkit.plugin import Ints, Layout, View, World
 from gridkit_builtin.renderers import _palette as palette
 from gridkit_builtin.renderers._labels import STAND_INS, finite_range, short, value_format
 from gridkit_builtin.renderers._text.cells import shade
-from gridkit_builtin.renderers._text.pen import GAP, Panel, Pen, width_of
+from gridkit_builtin.renderers._text.pen import Panel, Pen
 from gridkit_builtin.renderers._text.table import columns
 
 MOST_ROWS, MOST_COLUMNS = 16, 48
 MOST_SAMPLES = 50_000
-LISTED_ROWS = 12
+LISTED_ROWS = 8
 
 
 class Thumbnail:
@@ -56,7 +56,7 @@ class Thumbnail:
     def _blocks(self, cells: Ints) -> Ints:
         (rows, columns), (height, width) = self.layout.shape, self.shape
         row, column = np.divmod(cells.astype(int), columns)
-        return row * height // rows * width + column * width // columns
+        return np.asarray(row * height // rows * width + column * width // columns)
 
     def _means(self, cells: Ints, numbers: np.ndarray) -> np.ndarray:
         blocks, count = self._blocks(cells), self.shape[0] * self.shape[1]
@@ -82,39 +82,32 @@ def _sample(count: int) -> Ints:
     return (np.arange(MOST_SAMPLES) * 0.6180339887498949 % 1 * count).astype(int)
 
 
-def list_states(view: View, world: World, pen: Pen, decimals: int | None) -> list[Panel]:
-    """The first states with their values and actions, in as many columns as fit."""
+def list_states(view: View, world: World, pen: Pen, decimals: int | None) -> Panel:
+    """The first visited states with their values and actions, in as many columns as fit."""
     assert view.values is not None
-    values = view.values[: world.live]
-    spell = value_format(values, decimals)
+    values, states, noun = view.values, np.arange(world.live), "states"
+    if view.unvisited is not None and (unvisited := view.unvisited[: world.live]).any():
+        states, noun = states[~unvisited], f"visited states, out of {world.live:,}"
+    spell = value_format(values[states], decimals)
+    header = ["state", "value"] + ["action"] * (view.policy is not None)
 
     def row(state: int) -> list[str]:
-        if view.unvisited is not None and view.unvisited[state]:
-            return [str(state), "?", "?"]
-        action = -1 if view.policy is None else view.policy[state]
-        wrong = " !" if view.wrong is not None and view.wrong[state] else ""
-        return [
-            str(state),
-            spell(values[state]),
-            world.actions[action] + wrong if action >= 0 else "",
-        ]
+        cells = [str(state), spell(values[state])]
+        if view.policy is not None:
+            wrong = view.wrong is not None and view.wrong[state]
+            cells.append(world.actions[view.policy[state]] + " !" * bool(wrong))
+        return cells
 
-    header = ["state", "value", "action"][: 2 if view.policy is None else 3]
-    panels: list[Panel] = []
-    used = shown = 0
-    while shown < world.live:
-        states = range(shown, min(shown + LISTED_ROWS, world.live))
-        panel = columns(header, [row(state)[: len(header)] for state in states], pen)
-        used += width_of(panel) + GAP
-        if panels and used - GAP > pen.width:
+    listing: list[Panel] = []
+    shown = 0
+    while shown < len(states):
+        next_states = states[shown : shown + LISTED_ROWS].tolist()
+        longer = pen.flow([*listing, columns(header, list(map(row, next_states)), pen)])
+        if len(longer) > 1:
             break
-        panels.append(panel)
-        shown = states.stop
-    notes = []
-    if shown < world.live:
-        low, high = map(short, finite_range(values))
-        notes.append(f"The first {shown} of {world.live:,} states; values run from {low} to {high}")
-    for flags, key in (view.wrong, "! wrong action"), (view.unvisited, "? never visited"):
-        if flags is not None and flags[:shown].any():
-            notes.append(key)
-    return [pen.flow(panels)[0] + pen.keys(notes)]
+        listing, shown = longer, shown + len(next_states)
+    low, high = map(short, finite_range(values[states]))
+    notes = [f"{shown} of {len(states):,} {noun}", f"values from {low} to {high}"]
+    if view.wrong is not None and view.wrong[states[:shown]].any():
+        notes.append("! wrong action")
+    return [line for panel in listing for line in panel] + pen.keys(notes)

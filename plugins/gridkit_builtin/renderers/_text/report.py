@@ -17,7 +17,7 @@ def report(view: View, pen: Pen, options: Options) -> str:
     if world and world.layout and not is_study(view):
         blocks += _map(view, world, world.layout, pen, options)
     elif world and view.values is not None:
-        blocks += list_states(view, world, pen, options.decimals)
+        blocks.append(list_states(view, world, pen, options.decimals))
     blocks += _charts(view, pen)
     if view.table:
         blocks += fitted(view.table, pen)

@@ -1,0 +1,113 @@
+import os
+import select
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+from wcwidth import wcswidth
+
+import gridkit
+from gridkit.play.game import Game
+from gridkit.play.screen import screen
+
+
+@pytest.mark.parametrize("keys", ["ds", "D S\n", "62", ">v", "→↓", "\x1b[C\x1bOB"])
+def test_keys_from_a_pipe_walk_the_map(cli, keys):
+    out = cli("play", "--text", "S . / # G", stdin=keys).out
+    assert "right to (0, 1): reward -1; step 1, return -1" in out
+    assert out.endswith(
+        "S *\n# @\nstep 2, return 99, discounted 89\nReached the goal in 2 steps.\n"
+    )
+
+
+def test_nothing_moves_after_the_end_until_a_restart(cli):
+    out = cli("play", "--text", "X S . G", stdin="aaa r d q d").out
+    assert out.count("left to") == out.count("right to") == 1
+    assert "Ended after 1 step." in out and out.endswith("step 1, return -1, discounted -1\n")
+
+
+def test_a_cliff_sends_back_and_a_cap_cuts(cli):
+    out = cli("play", "cliff", "--set", "max_steps=2", stdin="ddd").out
+    assert "right to (3, 0): reward -100" in out and "return -200" in out
+    assert out.endswith("Cut at 2 steps.\n")
+
+
+def test_an_exit_has_no_cell_to_land_on(cli):
+    out = cli("play", "russell-norvig", "--set", "slip=0", stdin="wwdddw").out
+    assert "up to the end: reward 1" in out and "* * * @" in out
+
+
+def test_stay_and_diagonals(cli):
+    actions = 'actions=["stay", "down-right"]'
+    out = cli("play", "--text", "S . / . G", "--set", actions, stdin=".3").out
+    assert "stay to (0, 0)" in out and "down-right to (1, 1)" in out
+
+
+@pytest.mark.parametrize(
+    ("source", "keys", "words"),
+    [
+        ("maze", "x", "'x' is not a key"),
+        ("maze", "3", "no action 'down-right'"),
+        ("-", "S G", "stdin"),
+        ("gym:Taxi-v4", "", "no map"),
+    ],
+)
+def test_refusals(cli, source, keys, words):
+    done = cli("play", source, stdin=keys)
+    assert done.status == 2 and words in done.err
+
+
+def test_the_seed_fixes_every_slip(cli):
+    first, again, other = (
+        cli("play", "frozenlake", "--seed", seed, stdin="ddssr" * 5).out for seed in (7, 7, 8)
+    )
+    assert first == again != other
+
+
+def test_slips_come_as_often_as_the_map_says():
+    game, landings = Game(gridkit.parse("S # / . G", slip=0.2), 0), Counter()
+    for _ in range(3000):
+        game.restart()
+        game.move("right")
+        landings[game.cell] += 1
+    assert set(landings) == {(0, 0), (1, 0)}
+    assert landings[1, 0] / 3000 == pytest.approx(0.1, abs=0.02)
+
+
+def test_the_viewport_follows_the_walker():
+    picture = "\n".join(["S" + "." * 59, *["." * 60] * 58, "墙" * 59 + "G"])
+    game = Game(gridkit.parse(f'map = """\n{picture}"""\n[tiles."墙"]\nwall = true'), 0)
+    for action in ["right"] * 59 + ["down"] * 59:
+        game.move(action)
+        lines = screen(game, 20, 40, color=False)
+        assert len(lines) == 20 and max(map(wcswidth, lines)) <= 40
+        assert "".join(lines).count("@") == 1
+    assert "墙 墙 @" in lines[14] and "S" not in "".join(lines[3:15])
+
+
+def test_a_terminal_is_played_on_and_then_restored():
+    termios = pytest.importorskip("termios")
+    ours, theirs = os.openpty()
+    before = termios.tcgetattr(theirs)
+    command = [sys.executable, "-m", "gridkit", "play", "--text", "S . G"]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process:
+
+        def read_until(expected):
+            seen = b""
+            while expected not in seen:
+                assert select.select([ours], [], [], 60)[0], seen
+                seen += os.read(ours, 4096)
+
+        try:
+            read_until(b"q: quit")
+            os.write(ours, b"x\x1b[C\x1b[C")
+            read_until(b"Reached the goal in 2 steps. Press r")
+            os.write(ours, b"q")
+            read_until(b"\x1b[?25h\x1b[?1049l")
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert termios.tcgetattr(theirs) == before
+    os.close(ours)
+    os.close(theirs)
