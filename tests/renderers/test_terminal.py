@@ -206,3 +206,7 @@ def test_drawing_imports_nothing_heavy():
         "assert not {'wcwidth', 'rich', 'matplotlib', 'PIL', 'pandas'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_uniform_policy_shows_all_its_actions():
+    assert "^>v<" in text(gridkit.evaluate("corners", "uniform").view())

@@ -60,6 +60,11 @@ def acts_by_itself(world: World, tile: Tile, state: int) -> bool:
     return bool(successors[0] != state and (successors == successors[0]).all())
 
 
+def mixes_actions(view: View) -> bool:
+    """A policy with no path, such as the uniform one, takes all its best actions alike."""
+    return view.best is not None and not len(view.path)
+
+
 def is_study(view: View) -> bool:
     """A study's subject is its charts or its table. Its world only comes along."""
     return view.values is None and view.policy is None and bool(view.charts or view.table)

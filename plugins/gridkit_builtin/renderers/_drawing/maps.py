@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from gridkit.plugin import HEADINGS, Bools, Floats, InputError, View
+from gridkit.plugin import HEADINGS, Bools, Floats, InputError, Ints, View
 from gridkit_builtin.renderers import _labels as labels
 from gridkit_builtin.renderers import _palette as palette
 from gridkit_builtin.renderers._drawing.board import ROOM_FOR_ARROW, Board
@@ -118,22 +118,33 @@ class Maps:
                 if labels.acts_by_itself(self.world, tile, self.states[y, x]):
                     followed[y, x] = -1
         self._symbols(board, colors, (followed >= 0) | self.unvisited)
-        down, across = _strides(board)
-        sampled = np.zeros_like(self.live)
-        sampled[down // 2 :: down, across // 2 :: across] = True
-        room = min(down * board.pitch[0], across * board.pitch[1])
-        size = min(room * (0.5 if room > 24 else 0.72), 26)
-        for action, name in enumerate(self.world.actions):
-            places = board.places(sampled & (followed == action))
-            inks = _inks(colors, places) if down == across == 1 else palette.INK
-            board.arrows(name, places, size, inks)
-            if view.best is not None and room > 24 and name in HEADINGS:
-                tied = view.best[self.states, action] & (followed >= 0) & (followed != action)
-                edge = 0.37 * np.array(HEADINGS[name][::-1])
-                places = board.places(tied)
-                board.arrows(name, places + edge, 0.38 * size, _inks(colors, places))
+        self._arrows(board, colors, followed)
         if board.cell < 3 and self.wrong.sum() <= MOST_DOTS:
             board.dots(board.places(self.wrong), 4, palette.WRONG)
+
+    def _arrows(self, board: Board, colors: np.ndarray, followed: Ints) -> None:
+        """The followed action in the middle of its cell, and those that tie with it around it."""
+        view, (down, across) = self.view, _strides(board)
+        shown = np.zeros_like(self.live)
+        shown[down // 2 :: down, across // 2 :: across] = True
+        places = board.places(shown & (followed >= 0))
+        xs, ys = places.T
+        room = min(down * board.pitch[0], across * board.pitch[1])
+        size = min(room * (0.5 if room > 24 else 0.72), 26)
+        inks = np.array(_inks(colors, places) if down == across == 1 else [palette.INK] * len(xs))
+        leading = followed[ys, xs, np.newaxis] == np.arange(len(self.world.actions))
+        tied = np.zeros_like(leading) if view.best is None else view.best[self.states[ys, xs]]
+        if labels.mixes_actions(view):
+            leading &= tied.sum(axis=1, keepdims=True) < 2
+            offset, share = 0.22, 0.62
+        else:
+            tied &= room > 24
+            offset, share = 0.37, 0.38
+        for action, name in enumerate(self.world.actions):
+            main, other = leading[:, action], tied[:, action] & ~leading[:, action]
+            board.arrows(name, places[main], size, inks[main])
+            aside = offset * np.array(HEADINGS.get(name, (1, 1))[::-1]) * (across, down)
+            board.arrows(name, places[other] + aside, share * size, inks[other])
 
     def _path(self, board: Board) -> None:
         cells = self.layout.cell_of[np.asarray(self.view.path, int)]

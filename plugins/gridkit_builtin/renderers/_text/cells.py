@@ -10,6 +10,7 @@ from gridkit_builtin.renderers._labels import (
     acts_by_itself,
     finite_range,
     keyed_tiles,
+    mixes_actions,
     value_format,
 )
 from gridkit_builtin.renderers._text.pen import Panel, Pen, left, right, size
@@ -49,6 +50,7 @@ class Cells:
         if policy is None or not self._fits(2):
             return None
         on_path = set(view.path)
+        ties = self.options.ties or mixes_actions(view)
         known = ARROWS if self.pen.unicode else ASCII_ARROWS
         arrows = [known.get(name, str(k)) for k, name in enumerate(self.world.actions)]
 
@@ -58,7 +60,7 @@ class Cells:
             if view.unvisited is not None and view.unvisited[state]:
                 return Cell("?")
             text = arrows[policy[state]]
-            if self.options.ties and view.best is not None:
+            if ties and view.best is not None:
                 text += "".join(
                     arrows[k] for k in view.best[state].nonzero()[0] if arrows[k] != text
                 )
