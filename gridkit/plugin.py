@@ -6,6 +6,7 @@ from gridkit.plugins.contracts import Learner, Renderer, RewardScheme, hookimpl
 from gridkit.plugins.options import option
 from gridkit.training.agent import (
     ANY_ACTION,
+    ANY_STATE,
     FINISHED,
     Agent,
     Episode,
@@ -37,6 +38,7 @@ from gridkit.world import ARROWS, ASCII_ARROWS, HEADINGS, Layout, Tile, World
 
 __all__ = [
     "ANY_ACTION",
+    "ANY_STATE",
     "ARROWS",
     "ASCII_ARROWS",
     "FINISHED",

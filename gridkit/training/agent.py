@@ -8,6 +8,8 @@ from gridkit.jit.hints import signed
 
 ANY_ACTION = -1
 """From `start`, in place of an action: let the learner choose as usual."""
+ANY_STATE = -2
+"""From `start`, in place of a state: let the world choose as usual."""
 FINISHED = -1
 """From `start`, in place of a state: the learner is done, so the run ends."""
 

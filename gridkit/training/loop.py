@@ -10,6 +10,7 @@ from gridkit.arrays import Bools, Floats, Ints
 from gridkit.jit.hints import with_shape
 from gridkit.training.agent import (
     ANY_ACTION,
+    ANY_STATE,
     FINISHED,
     REPEATED,
     Agent,
@@ -97,7 +98,7 @@ def advance(world: Any, state: int, action: int) -> tuple[int, float, bool, bool
 
 
 def start(agent: Agent) -> tuple[int, int]:
-    return _ANY_STATE, ANY_ACTION
+    return ANY_STATE, ANY_ACTION
 
 
 act = epsilon_greedy
@@ -115,7 +116,6 @@ def after_episode(agent: Agent, episode: Episode) -> None:
     pass
 
 
-_ANY_STATE = -2
 # Masking with this tells the compiler that an index is not negative, which spares it a check.
 _POSITIVE = 2**31 - 1
 
@@ -158,7 +158,7 @@ def train(
                 if state == FINISHED:
                     clock[DONE] = 1
                     break
-                if state == _ANY_STATE:
+                if state == ANY_STATE:
                     state = begin(world)
                 if not (0 <= state < agent.live and ANY_ACTION <= action < ACTIONS):
                     raise IndexError("start returned a state or an action that does not exist")
