@@ -61,6 +61,8 @@ class Renderer(NamedTuple):
     extensions: Sequence[str] = ()
     """The file types it writes, such as ".png"."""
     options: type | None = None
+    plot: Callable[[View, Any, Any], Any] | None = None
+    """(view, axes or None, options) to a live matplotlib figure, for `.plot()`."""
 
 
 Plugin = Learner | RewardScheme | Renderer

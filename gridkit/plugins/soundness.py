@@ -101,11 +101,11 @@ def unseeded_chance(plugin: Plugin) -> str:
         for module in [value for value in used if isinstance(value, ModuleType)]:
             used += members(vars(module), names).values() if module.__name__ != "numpy" else ()
         if source := next(filter(None, (_generator(value, names) for value in used)), ""):
-            return (
-                f"'{plugin.name}' draws from {source} in {function.__name__}(), which the seed "
-                "does not reach, so runs will differ. Use random(agent) or random_below(agent, n) "
-                "from gridkit.plugin."
-            )
+            fix = "Use random(agent) or random_below(agent, n) from gridkit.plugin."
+            if not isinstance(plugin, Learner):
+                fix = "Keep a seeded generator in its memory, with keeps_state=True."
+            problem = f"'{plugin.name}' draws from {source} in {function.__name__}()"
+            return f"{problem}, which the seed does not reach, so runs will differ. {fix}"
         queue += used
     return ""
 

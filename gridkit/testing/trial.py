@@ -67,7 +67,9 @@ class Trial:
 
     def full_run(self, world: World, seed: int) -> Session:
         """With the learner's own defaults, as far as an interpreted learner has time for them."""
-        steps = self.job(world, "interpreted").settings.steps or SHORT_RUN
+        job = self.job(world, "interpreted")
+        if (steps := job.settings.steps) is None:  # the user gave a number of episodes
+            return finish(job, seed)
         if self.learner.predicts:
             steps = max(steps, LONG_RUN)  # so that noise is small beside any bias
         if steps > 10 * SHORT_RUN and not self.compile_failure:

@@ -28,7 +28,8 @@ class Options(NamedTuple):
 
 def defaults(task: Task, options: Options) -> Defaults:
     # The bonus has to rival the values themselves, and it takes the place of an optimistic table.
-    return off_policy_defaults(task)._replace(initial_q=0.0, options={"c": max(1.0, task.ceiling)})
+    c = max(1.0, task.ceiling or 0.0)
+    return off_policy_defaults(task)._replace(initial_q=0.0, options={"c": c})
 
 
 def memory(task: Task, options: Options) -> Floats:

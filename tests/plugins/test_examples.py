@@ -1,0 +1,46 @@
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "plugins/examples"
+
+
+def example(name):
+    return "--plugin", EXAMPLES / name / f"gridkit_{name}.py"
+
+
+@pytest.mark.parametrize("name", ["ucb", "margin", "tikz"])
+def test_each_passes_its_checks(cli, name):
+    done = cli("check", name, *example(name))
+    assert done.status == 0 and "not compiled" not in done.out, done.out
+
+
+def test_ucb_tries_every_action_once_and_without_a_bonus_never_again(cli):
+    command = "run", "--text", 'map = "S G"\nmax_steps = 1', "--algo", "ucb", *example("ucb")
+    trace = cli(*command, "-p", "c=0", "--steps", 10, "--trace", 10, "--json").json["trace"]
+    actions = [event["moves"][0]["action"] for event in trace]
+    assert sorted(actions[:4]) == ["down", "left", "right", "up"] and set(actions[4:]) == {"right"}
+
+
+def test_margin_charges_only_beside_a_trap(cli):
+    command = "run", "--text", "S . . X", "--gamma", 0, "--steps", 500, "--epsilon", 1, "--json"
+    q = cli(*command, "--reward", "margin", *example("margin")).json["q"][0]
+    assert [cell[1] for cell in q[:3]] == [-1, -6, -100]
+
+
+def test_tikz_puts_rows_down_and_arrows_the_right_way(cli):
+    picture = cli("solve", "--text", "S . / # G", "--render", "tikz", *example("tikz")).out
+    arrows = re.findall(r"\[->.*\] \((.*)\) -- \+\((.*)\);", picture)
+    assert "y=-1.2cm" in picture and arrows == [("-0.2,0", "0.4,0"), ("1,-0.2", "0,0.4")]
+    assert "{$89$}" in picture and "{$100$}" in picture
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_tikz_compiles_with_a_hostile_title(cli):
+    title = r"title=}\input{nowhere} 100% #1 a_b & x^2 ~ é 迷宫"
+    cli("solve", "maze", "--set", title, "-o", "a.tex", "-p", "standalone=true", *example("tikz"))
+    done = subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], capture_output=True, input=b"")
+    assert done.returncode == 0 and b"(1 page" in done.stdout
