@@ -42,7 +42,7 @@ class Output:
         if not saves and any(map(is_saved_run, self.data_paths)):
             raise InputError("only gridkit run makes a saved run", "Try -o FILE.csv or FILE.json.")
         # The terminal always gets an answer: JSON, the renderer asked for, or else ascii.
-        self.drawings = [(choose_renderer(renderer, path), path or None) for path in paths]
+        self.drawings = [(_renderer_for(path, renderer), path or None) for path in paths]
         if not as_json:
             self.drawings.append((choose_renderer(None if paths else renderer, None), None))
         elif renderer and not paths:
@@ -94,6 +94,15 @@ class Output:
             click.echo(f"wrote {path}", err=True)
         elif content is not None:
             _print(content)
+
+
+def _renderer_for(path: str, name: str | None) -> Renderer:
+    try:
+        return choose_renderer(name, path)
+    except InputError as error:
+        raise InputError(
+            error.problem, f"{error.fix}\nFor data: {', '.join(sorted(DATA))}"
+        ) from None
 
 
 def _extension(path: str) -> str:

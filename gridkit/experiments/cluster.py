@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 from concurrent.futures import CancelledError
 from functools import partial
@@ -20,7 +21,7 @@ WORKER_SECONDS = 60
 
 def on_cluster(workload: Workload, address: str) -> Finished:
     try:
-        from distributed import Client
+        from distributed.client import Client, ClosedClientError
     except ImportError:
         fix = 'Install the extra, from the gridkit folder: pip install ".[dask]"'
         raise InputError("--scheduler needs Dask, which is not installed", fix) from None
@@ -32,10 +33,14 @@ def on_cluster(workload: Workload, address: str) -> Finished:
     try:
         _check_workers(client, workload)
         yield from _share_out(client, workload)
-    except (OSError, CancelledError) as error:
-        raise GridkitError(f"lost the Dask scheduler at {address}: {error}") from None
+    except (OSError, CancelledError, ClosedClientError):
+        raise GridkitError(f"lost the connection to the Dask scheduler at {address}") from None
     finally:
+        # A client that is closed while it tries to reconnect logs a traceback.
+        logger = logging.getLogger("distributed.client")
+        was_disabled, logger.disabled = logger.disabled, True
         client.close()
+        logger.disabled = was_disabled
 
 
 def _check_workers(client: Any, workload: Workload) -> None:

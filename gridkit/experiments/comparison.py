@@ -12,10 +12,15 @@ from gridkit.arrays import Floats
 from gridkit.errors import GridkitError, InputError
 from gridkit.experiments import curves
 from gridkit.experiments.entrants import Algo, canonical, read_entrants, refuse_unused
-from gridkit.experiments.findings import Difference, describe_differences, find_differences
+from gridkit.experiments.findings import (
+    Difference,
+    describe_differences,
+    fewest_seeds,
+    find_differences,
+)
 from gridkit.experiments.report import KEY, Report, summary_table
 from gridkit.experiments.runs import CHECKPOINTS, MAX_RUNS, Run, Setup, read_seeds
-from gridkit.experiments.statistics import LEVEL, Measures, Summary
+from gridkit.experiments.statistics import Measures, Summary
 from gridkit.experiments.workers import Workload, check_jobs
 from gridkit.maps import load
 from gridkit.plugins.contracts import RewardScheme
@@ -105,10 +110,10 @@ class Comparison(Report):
         return View(title, facts, list(self._verdict()), charts=list(self._charts()), table=table)
 
     def _verdict(self) -> Iterator[str]:
-        yield from describe_differences(self.differences)
-        pairs = len(self.records) * (len(self.records) - 1) // 2
-        if pairs and 2 * 0.5 ** len(self.seeds) >= LEVEL / pairs:
-            yield "With so few seeds, no difference can stand out from noise. Raise --seeds."
+        if len(self.seeds) < (needed := fewest_seeds(len(self.records))):
+            yield f"With so few seeds, every difference is within noise. Use at least {needed}."
+        else:
+            yield from describe_differences(self.differences)
         if len({(r.setup.budget, r.setup.unit) for r in self.records.values()}) > 1:
             yield "The learners have different budgets. For equal ones, give --steps or --episodes."
         if any(np.isinf(record.gaps).any() for record in self.records.values()):

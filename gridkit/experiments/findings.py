@@ -1,5 +1,6 @@
 """Which learner leads on each measure, and whether its lead is more than noise."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ class Difference(NamedTuple):
 
 def find_differences(measures: Mapping[str, Measures]) -> Iterator[Difference]:
     """The leader is chosen after the fact, so the level is shared among all possible pairs."""
-    pairs = len(measures) * (len(measures) - 1) // 2
+    pairs = math.comb(len(measures), 2)
     for measure in TITLES:
         known = {k: own for k, own in measures.items() if not np.isnan(getattr(own, measure)).all()}
         leader = next(iter(known), "")
@@ -40,6 +41,11 @@ def find_differences(measures: Mapping[str, Measures]) -> Iterator[Difference]:
             chance = p_value(change, max(RESAMPLES, 100 * pairs))
             clear = change.sum() > 0 and chance < LEVEL / pairs
             yield Difference(measure, leader, other, chance, not clear)
+
+
+def fewest_seeds(learners: int) -> int:
+    """With fewer, even a learner that wins on every seed could have been lucky."""
+    return int(2 * math.comb(learners, 2) / LEVEL).bit_length()
 
 
 def _lead(first: Measures, second: Measures, measure: str) -> Floats:

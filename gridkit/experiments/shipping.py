@@ -53,12 +53,14 @@ class Reference(NamedTuple):
     digest: str
 
     @classmethod
-    def to(cls, plugin: Learner | RewardScheme | None) -> Any:
+    def to(cls, plugin: Learner | RewardScheme | None, remote: bool) -> Any:
         """A plugin from a script or notebook has no such source, so it travels whole."""
         for provider in installed().providers:
             if provider.source and plugin and any(offer is plugin for offer in provider.offers):
                 file = provider.source if isinstance(provider.source, Path) else None
-                return cls(type(plugin), plugin.name, file, plugin_digest(plugin))
+                # Local workers share our packages, where an edit to another file does no harm.
+                digest = plugin_digest if remote or file else fingerprint
+                return cls(type(plugin), plugin.name, file, digest(plugin))
         return plugin
 
 
@@ -75,7 +77,7 @@ def _follow(reference: Reference) -> Any:
         problem = f"a worker does not have the plugin '{reference.name}': {error.problem}"
         raise GridkitError(problem, "Install it on every worker, and restart them.") from None
     for plugin in named:
-        if plugin_digest(plugin) == reference.digest:
+        if reference.digest == fingerprint(plugin) or reference.digest == plugin_digest(plugin):
             return plugin
     raise _different(f"the code of the plugin '{reference.name}' is different on a worker")
 
@@ -87,7 +89,7 @@ def _different(problem: str) -> GridkitError:
 
 def check_worker(core: str, plugins: Sequence[Any]) -> list[Any]:
     """On a worker: its own copies of the plugins, if they and gridkit are the sender's."""
-    if core != core_digest():
+    if core != __version__ and core != core_digest():
         raise _different(f"a worker has gridkit {core_digest()}, but this is gridkit {core}")
     return [_follow(plugin) if isinstance(plugin, Reference) else plugin for plugin in plugins]
 
@@ -103,11 +105,14 @@ class Parcel(NamedTuple):
 class Packer:
     """Made before any run, because running a plugin may change the globals in its digest."""
 
-    def __init__(self, setups: Sequence[Setup], steps_ahead: int, detailed: bool) -> None:
+    def __init__(
+        self, setups: Sequence[Setup], steps_ahead: int, detailed: bool, remote: bool
+    ) -> None:
         used = {id(plugin): plugin for s in setups for plugin in (s.learner, s.scheme)}
-        self.plugins = {key: Reference.to(plugin) for key, plugin in used.items()}
+        self.plugins = {key: Reference.to(plugin, remote) for key, plugin in used.items()}
         self.references = [sent for sent in self.plugins.values() if isinstance(sent, Reference)]
-        self.core, self.extras = core_digest(), (steps_ahead, detailed)
+        self.core = core_digest() if remote else __version__
+        self.extras = steps_ahead, detailed
 
     def pack(self, setup: Setup) -> Parcel:
         import cloudpickle

@@ -129,9 +129,10 @@ def _complete(planned: Experiment, store: Store, jobs: int | None, scheduler: st
     if reused:
         note(f"{reused:,} of {counted(len(keys) * len(planned.seeds), 'run')} already done")
     missing = [[seed for seed in planned.seeds if seed not in own] for own in found.values()]
-    workload, filed = Workload(list(distinct.values()), missing, detailed=False), list(distinct)
+    workload = Workload(list(distinct.values()), missing, detailed=False, scheduler=scheduler)
+    filed = list(distinct)
     try:
-        with closing(workload.run("sweeping", jobs, scheduler)) as finished:
+        with closing(workload.run("sweeping", jobs)) as finished:
             for task, batch in finished:
                 key = filed[task.setting]
                 if sound := [run for run in batch.runs if not run.error]:

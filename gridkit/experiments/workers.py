@@ -43,15 +43,19 @@ class Workload:
     """The runs to do, cut into batches that grow until each takes a moment."""
 
     def __init__(
-        self, setups: Sequence[Setup], seeds: Sequence[Sequence[int]], detailed: bool
+        self,
+        setups: Sequence[Setup],
+        seeds: Sequence[Sequence[int]],
+        detailed: bool,
+        scheduler: str | None = None,
     ) -> None:
         """`seeds` has the seeds for each setup."""
-        self.setups, self.seeds, self.detailed = setups, seeds, detailed
+        self.setups, self.seeds, self.detailed, self.scheduler = setups, seeds, detailed, scheduler
         self.runs = sum(map(len, seeds))
         self.steps = sum(s.likely_steps * len(own) for s, own in zip(setups, seeds, strict=True))
         self.sizes = [1] * len(setups)
         self.tasks = self._cut()
-        self.packer = Packer(setups, self.steps, detailed)
+        self.packer = Packer(setups, self.steps, detailed, remote=bool(scheduler))
         self.parcel = lru_cache(2)(self._parcel)
         self.runner = lru_cache(1)(self._runner)
 
@@ -68,14 +72,14 @@ class Workload:
     def _runner(self, setting: int) -> Runner:
         return Runner(self.setups[setting], self.steps, self.detailed)
 
-    def run(self, label: str, jobs: int | None, scheduler: str | None = None) -> Finished:
+    def run(self, label: str, jobs: int | None) -> Finished:
         """Batches as they finish, in no fixed order."""
         if not self.runs:
             return
-        if scheduler:
+        if self.scheduler:
             from gridkit.experiments.cluster import on_cluster
 
-            finished = on_cluster(self, scheduler)
+            finished = on_cluster(self, self.scheduler)
         else:
             finished = self._on_this_machine(jobs)
         done, said, started = 0, set[str](), set[str]()

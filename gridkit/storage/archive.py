@@ -17,6 +17,7 @@ from gridkit.files import PathLike, write_atomically
 
 MB = 2**20
 MAX_UNPACKED_BYTES = 768 * MB
+MAX_LIST_BYTES = 32 * MB
 
 # What zipfile, numpy and msgspec raise between them for a file that is not what it says it is.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, TokenError, SyntaxError)
@@ -33,9 +34,8 @@ def require(condition: Any, problem: str) -> None:
 
 def write_archive(path: PathLike, parts: Mapping[str, bytes | np.ndarray]) -> None:
     """The same parts give the same bytes."""
-    if sum(len(p) if isinstance(p, bytes) else p.nbytes + 128 for p in parts.values()) > (
-        MAX_UNPACKED_BYTES
-    ):
+    size = sum(len(p) if isinstance(p, bytes) else p.nbytes + 128 for p in parts.values())
+    if size > MAX_UNPACKED_BYTES:
         raise InputError(f"this run is larger than the limit of {MAX_UNPACKED_BYTES // MB} MB")
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -52,7 +52,8 @@ class _SmallReads(io.BufferedReader):
     """zipfile reads a whole index in one go, so this is what refuses one of a million entries."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        require((size or 0) <= 2 * MB, "its index is too large")
+        size = MB if size is None or size < 0 else size
+        require(size <= 2 * MB, "its index is too large")
         return super().read(size)
 
 
@@ -94,7 +95,9 @@ class Archive:
         return array
 
     def indices(self, name: str, allowed: range, *shape: int | None) -> np.ndarray:
-        array = self.array(name, "<i4", *shape)
+        """A flat list of them is never longer than the largest map needs."""
+        limit = MAX_LIST_BYTES if len(shape) == 1 else MAX_UNPACKED_BYTES
+        array = self.array(name, "<i4", *shape, limit=limit)
         inside = (array >= allowed.start) & (array < allowed.stop)
         require(inside.all(), f"{name} holds a number out of range")
         return array

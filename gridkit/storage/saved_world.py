@@ -14,6 +14,7 @@ from gridkit.storage.archive import Archive, require
 from gridkit.world import Layout, Tile, World
 
 Size = Annotated[int, Meta(ge=1, lt=2**31)]
+ROLES = {"floor", "wall", "start", "goal", "trap", "special"}
 Parts = dict[str, bytes | np.ndarray]
 
 
@@ -90,4 +91,5 @@ def _layout(entry: WorldEntry, archive: Archive) -> Layout:
     index = archive.indices("tile_index", range(len(entry.tiles)), None, None)
     cell_of = archive.indices("cell_of", range(-1, index.size), entry.states)
     require((cell_of[: entry.live] >= 0).all(), "a state has no cell")
+    require({tile.role for tile in entry.tiles} <= ROLES, "a tile has an unknown role")
     return Layout(entry.tiles, index, cell_of)

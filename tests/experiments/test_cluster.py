@@ -48,7 +48,7 @@ def cluster(tmp_path_factory, write_plugin, wait_until):
 
     try:
         file = home / "scheduler.json"
-        start("scheduler", "--port", "0", "--scheduler-file", str(file))
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(file))
         wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         workers = [worker(), worker()]
@@ -58,6 +58,7 @@ def cluster(tmp_path_factory, write_plugin, wait_until):
             assert {s.laddr.ip for s in sockets} == {"127.0.0.1"}
             yield SimpleNamespace(
                 address=address,
+                scheduler=scheduler,
                 env=env,
                 site=home / "site",
                 workers=workers,
@@ -124,6 +125,21 @@ def test_a_worker_without_the_plugin_is_refused(cluster, sweep):
     errors = finish(sweep("out", "--scheduler", cluster.address, env=cluster.env), status=1)
     bare.kill()
     assert "a worker does not have the plugin 'stranger'" in errors
+
+
+def test_a_lost_scheduler_is_a_clear_error(cluster, sweep, wait_until):
+    """This is the end of the cluster, so it comes last."""
+    alive = sum(worker.poll() is None for worker in cluster.workers)
+    wait_until(lambda: len(cluster.client.nthreads()) == alive)
+    for mark in cluster.site.glob("pid-*"):
+        mark.unlink()
+    (cluster.site / "hold").touch()
+    process = sweep("out", "--scheduler", cluster.address, env=cluster.env)
+    wait_until(lambda: any(cluster.site.glob("pid-*")))
+    cluster.client.close()
+    cluster.scheduler.kill()
+    errors = finish(process, status=1)
+    assert "lost the connection" in errors and "the same command resumes" in errors
 
 
 def test_a_missing_scheduler_is_a_clear_error(cli, folder, monkeypatch):

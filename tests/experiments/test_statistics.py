@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gridkit.experiments.findings import find_differences
+from gridkit.experiments.findings import fewest_seeds, find_differences
 from gridkit.experiments.runs import Run
 from gridkit.experiments.statistics import Measures, bootstrap, cells, differences, p_value
 
@@ -30,6 +30,16 @@ def test_equal_learners_are_seldom_told_apart():
 
     trials = [find_differences({name: learner() for name in "abc"}) for _ in range(300)]
     assert np.mean([any(not d.within_noise for d in trial) for trial in trials]) <= 0.06
+
+
+@pytest.mark.parametrize("learners", [2, 3, 5])
+def test_the_fewest_seeds_are_just_enough_for_a_clean_sweep(learners):
+    def told_apart(seeds):
+        runs = {k: [Run(seed, online_return=k) for seed in range(seeds)] for k in range(learners)}
+        found = find_differences({k: Measures.of(own) for k, own in runs.items()})
+        return not any(difference.within_noise for difference in found)
+
+    assert told_apart(fewest_seeds(learners)) and not told_apart(fewest_seeds(learners) - 1)
 
 
 def test_rounding_is_a_tie_and_an_endless_policy_ranks_last():

@@ -116,6 +116,14 @@ def test_a_fault_is_named_and_costs_little_memory(cli, tmp_path, members, fault)
     assert peak < 8 * 2**20
 
 
+def test_a_tile_of_an_unknown_role_is_refused(tmp_path, members):
+    parts = members("gym:FrozenLake-v1")
+    parts["run.json"] = parts["run.json"].replace(b'"trap"', b'"lava"')
+    (tmp_path / "run.npz").write_bytes(zipped(parts))
+    with pytest.raises(gridkit.InputError, match="unknown role"):
+        gridkit.load_result(tmp_path / "run.npz")
+
+
 def result_or_a_clear_error(tmp_path, content):
     (tmp_path / "run.npz").write_bytes(content)
     try:
