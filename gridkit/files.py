@@ -31,6 +31,11 @@ def read_text(path: PathLike, limit: int = MAX_TEXT_BYTES) -> str:
         raise InputError("is not UTF-8 text", "Save it as UTF-8.", place) from None
 
 
+def well_formed(text: str) -> str:
+    """Text from a command line or a file name, with any bytes that were not UTF-8 replaced."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse a hopeless destination before any work is spent on what goes there."""
     path = Path(path)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -98,6 +99,7 @@ class Model:
             return np.asarray(weights @ self.chance[0])
         return np.asarray(np.einsum("sam,sa->sm", self.chance, weights))
 
-    def at_start(self, values: Floats) -> float:
-        """The mean of per-state values over the starts."""
-        return float(values[self.starts] @ self.start_chance)
+    def at_start(self, values: Floats) -> Any:
+        """[..., state] to [...]: the mean over the starts. BLAS would round batches differently."""
+        mean = (values.take(self.starts, axis=-1) * self.start_chance).sum(axis=-1)
+        return mean if values.ndim > 1 else float(mean)

@@ -11,6 +11,7 @@ from gridkit.arrays import Ints
 from gridkit.errors import InputError
 from gridkit.model import Model
 from gridkit.view import View, Viewable
+from gridkit.wording import counted
 
 HEADINGS = {
     "up": (-1, 0),
@@ -130,7 +131,8 @@ class World(Viewable):
 
     def describe(self) -> str:
         size = "{}x{}, ".format(*self.layout.shape) if self.layout else ""
-        return f"{size}{self.live:,} states, {len(self.actions)} actions, gamma {self.gamma:.12g}"
+        states, actions = counted(self.live, "state"), counted(len(self.actions), "action")
+        return f"{size}{states}, {actions}, gamma {self.gamma:.12g}"
 
     def to_dict(self) -> dict[str, Any]:
         names = "title", "description", "gamma", "actions", "max_steps"

@@ -50,7 +50,7 @@ def grade(world: World, policies: Ints) -> Grade:
     # Values that round alike only because the discount hides the goal do not count as a match.
     optimal = (values >= target - 10 * TIE * (optimum.magnitude + UNDERFLOW)) & ~optimum.hidden
     optimal |= ~np.isfinite(target)
-    start_value = values[..., model.starts] @ model.start_chance + optimum.problem.offset
+    start_value = np.asarray(model.at_start(values) + optimum.problem.offset)
     return Grade(
         start_value,
         optimal[..., model.starts].all(axis=-1),

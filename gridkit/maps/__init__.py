@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gridkit.errors import InputError, Place
-from gridkit.files import read_text
+from gridkit.files import read_text, well_formed
 from gridkit.maps.document import Document, Layer, read_document
 from gridkit.maps.dynamics import build_model
 from gridkit.maps.legend import read_legend
@@ -84,7 +84,7 @@ def _build(document: Document, name: str) -> World:
         fix = "Add a start (S) or some floor (.)."
         raise InputError("the map has no cell to start on", fix, Place(picture.source.name))
     return World(
-        name=name,
+        name=well_formed(name),
         actions=tuple(keys.actions),
         gamma=default_gamma(model) if keys.gamma is None else keys.gamma,
         max_steps=keys.max_steps or default_max_steps(model.live),

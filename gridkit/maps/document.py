@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gridkit.errors import InputError, Place
-from gridkit.files import read_text
+from gridkit.files import read_text, well_formed
 from gridkit.maps.keys import MapKeys
 from gridkit.maps.library import find_map
 from gridkit.maps.picture import Source, canonical
@@ -98,7 +98,7 @@ def read_document(text: str, name: str, folder: Path, overrides: Mapping[str, An
 
 
 def _read_layer(text: str, name: str) -> Layer:
-    text = text.removeprefix("\ufeff")
+    text = well_formed(text).removeprefix("\ufeff")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if "\0" in text:
@@ -137,6 +137,7 @@ def _picture_span(text: str) -> tuple[int, int]:
 def _override_layer(overrides: Mapping[str, Any]) -> Layer:
     keys: dict[str, Any] = {}
     for dotted, value in overrides.items():
+        dotted, value = well_formed(dotted), well_formed(value) if isinstance(value, str) else value
         if dotted in ("title", "description") and isinstance(value, int | float):
             value = str(value)
         if dotted in ("actions", "wind") and isinstance(value, str):

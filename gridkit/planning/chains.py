@@ -11,8 +11,8 @@ from gridkit import graph
 from gridkit.arrays import Floats, Ints
 from gridkit.planning.problem import QUIT, Problem, one_hot
 
-# Up to here a dense solve is quicker than importing scipy, let alone using it.
-DENSE_STATES = 200
+# A dense solve spares small jobs scipy. Beyond this, its last bits vary with the number of threads.
+DENSE_STATES = 99
 # A policy that takes longer than this to end is beyond float64, and is treated as endless.
 ENDLESS_STEPS = 1e13
 

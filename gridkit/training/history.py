@@ -53,10 +53,11 @@ class History(NamedTuple):
 
 
 def smooth(points: Floats) -> Floats:
-    """A trailing mean over a twentieth of the points."""
+    """A centred mean over a twentieth of the points, and over fewer at the very start."""
     totals = np.concatenate([[0], np.cumsum(points)])
-    ends = np.arange(1, len(totals))
-    begins = np.maximum(ends - max(1, len(points) // 20), 0)
+    places = np.arange(len(points))
+    reach = np.minimum(len(points) // 40, places)
+    begins, ends = places - reach, np.minimum(places + reach + 1, len(points))
     return np.asarray((totals[ends] - totals[begins]) / (ends - begins))
 
 

@@ -72,9 +72,6 @@ class Job:
             names = [other.name for other, _ in installed().offers(Learner) if other.predicts]
             fix = f"The estimators are: {', '.join(names)}."
             raise InputError(f"{learner.name} learns its own policy; it is not an estimator", fix)
-        if learner.start and world.model is None:
-            problem = f"{learner.name} chooses where episodes start, which {world.name} cannot do"
-            raise InputError(problem, "Use a learner that starts where the environment puts it.")
         if self.engine == "compiled" and world.model is None:
             raise InputError(f"{world.name} has no transition table, so it runs interpreted")
 
@@ -104,9 +101,19 @@ class Job:
             rules["DETERMINISTIC"] = model.deterministic
             rules["SHARED_CHANCES"] = len(model.chance) == 1
         else:
+            rules["start"] = learner.start and self._start_as_given
             rules["begin"] = lambda simulator: simulator.reset()
             rules["advance"] = lambda simulator, state, action: simulator.step(action)
         return {name: rule for name, rule in rules.items() if rule is not None}
+
+    def _start_as_given(self, learner: Agent) -> tuple[int, int]:
+        assert self.learner.start
+        state, action = self.learner.start(learner)
+        if state >= 0:
+            problem = f"{self.learner.name} chooses where episodes start, but {self.world.name}"
+            fix = "Use a learner that starts where the environment puts it, such as qlearning."
+            raise InputError(f"{problem} has no transition table and cannot be put there", fix)
+        return state, action
 
     @cached_property
     def train(self) -> Callable[..., None]:

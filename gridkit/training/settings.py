@@ -1,5 +1,6 @@
 """From what the user asked for and the learner's defaults to the settings of a run."""
 
+import math
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -102,6 +103,9 @@ def resolve(
     given = request.common
     common = options.build(Common, given, learner.name)
     own = options.build(learner.options, request.learner, learner.name)
+    by_hand = bool(given.keys() & {"alpha", "epsilon", "initial_q"})
+    allowance = common.episodes * 2 * task.distance if "episodes" in given else math.inf
+    task = task._replace(by_hand=by_hand, allowance=common.steps if "steps" in given else allowance)
     with blame(f"the learner '{learner.name}'"):
         plan = _defaults(learner, task, own)
     filled = {name: plan.options.get(name) if v is None else v for name, v in own._asdict().items()}
@@ -111,7 +115,6 @@ def resolve(
     for name, mode in (("epsilon", "epsilon-greedy"), ("temperature", "softmax")):
         if name in given and explore != mode:
             raise InputError(f"{name} has no effect with explore={explore}")
-    by_hand = given.keys() & {"alpha", "epsilon"}
     steps = common.steps if "steps" in given else min(int(plan.steps), largest_budget)
     reward_options = options.build(scheme.options, request.scheme, scheme.name) if scheme else None
     return Settings(
@@ -123,7 +126,7 @@ def resolve(
         epsilon=str(parse_schedule("epsilon", given.get("epsilon", plan.epsilon))),
         explore=explore,
         temperature=str(parse_schedule("temperature", common.temperature)),
-        initial_q=common.initial_q if by_hand or "initial_q" in given else float(plan.initial_q),
+        initial_q=common.initial_q if "initial_q" in given else float(plan.initial_q),
         options=filled,
         reward=scheme.name if scheme else None,
         reward_options=reward_options._asdict() if reward_options else {},

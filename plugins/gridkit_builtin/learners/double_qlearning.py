@@ -17,6 +17,7 @@ from gridkit.plugin import (
     greedy,
     hookimpl,
     nudge,
+    on_policy_defaults,
     random_below,
     step_size,
 )
@@ -48,4 +49,12 @@ def update(agent: Agent, step: Step) -> None:
 @hookimpl
 def gridkit_learners() -> list[Learner]:
     summary = "Q-learning with two tables, against overestimation"
-    return [Learner("double-qlearning", summary, after_step=update, memory=memory)]
+    return [
+        Learner(
+            "double-qlearning",
+            summary,
+            after_step=update,
+            memory=memory,
+            defaults=on_policy_defaults,
+        )
+    ]

@@ -3,19 +3,26 @@
 Each episode starts with a random state and action, and is greedy from there.
 """
 
-from gridkit.plugin import Agent, Defaults, Learner, Task, budget, hookimpl, random_below
-from gridkit_builtin.learners._returns import VisitOptions, new_tally
-from gridkit_builtin.learners.mc_incremental import update
+from typing import Annotated, NamedTuple
+
+from gridkit.plugin import (
+    Defaults,
+    Learner,
+    Task,
+    hookimpl,
+    monte_carlo_defaults,
+    option,
+)
+from gridkit_builtin.learners._returns import average_returns, new_tally
+from gridkit_builtin.learners._starts import random_pair
 
 
-def start(agent: Agent) -> tuple[int, int]:
-    return random_below(agent, agent.live), random_below(agent, agent.q.shape[1])
+class Options(NamedTuple):
+    first_visit: Annotated[bool, option("learn from only the first visit in an episode")] = True
 
 
-def defaults(task: Task, options: VisitOptions) -> Defaults:
-    if task.deterministic:
-        return Defaults(budget(max(1e5, 500 * task.pairs * task.distance)), 0.1, 0.0)
-    return Defaults(budget(max(4e6, 100_000 * task.pairs)), "visits:0.2", 0.0)
+def defaults(task: Task, options: Options) -> Defaults:
+    return monte_carlo_defaults(task)._replace(epsilon=0.0)
 
 
 @hookimpl
@@ -24,9 +31,9 @@ def gridkit_learners() -> list[Learner]:
         Learner(
             "mc-exploring-starts",
             "greedy Monte Carlo control from random starts",
-            after_episode=update,
-            start=start,
-            options=VisitOptions,
+            after_episode=average_returns,
+            start=random_pair,
+            options=Options,
             memory=new_tally,
             defaults=defaults,
         )

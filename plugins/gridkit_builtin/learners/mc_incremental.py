@@ -1,16 +1,31 @@
 """Epsilon-greedy Monte Carlo control (Zhao, section 5.4; Sutton and Barto, section 5.4)."""
 
-from gridkit.plugin import Agent, Episode, Learner, best_value, hookimpl
-from gridkit_builtin.learners._returns import VisitOptions, average_returns, new_tally
+from typing import Annotated, NamedTuple
+
+from gridkit.plugin import Defaults, Learner, Task, hookimpl, monte_carlo_defaults, option
+from gridkit_builtin.learners._returns import average_returns, new_tally
+from gridkit_builtin.learners._starts import RandomStarts, default_share, start
 
 
-def update(agent: Agent, episode: Episode) -> None:
-    # After a cut, the table stands in for the rest of the episode. After an ending, it holds 0.
-    beyond = best_value(agent.q, episode.states[episode.length])
-    average_returns(agent, episode, agent.memory, beyond)
+class Options(NamedTuple):
+    first_visit: Annotated[bool, option("learn from only the first visit in an episode")] = True
+    random_starts: RandomStarts = None
+
+
+def defaults(task: Task, options: Options) -> Defaults:
+    return monte_carlo_defaults(task)._replace(options={"random_starts": default_share(task)})
 
 
 @hookimpl
 def gridkit_learners() -> list[Learner]:
-    name, summary = "mc-incremental", "epsilon-greedy Monte Carlo control"
-    return [Learner(name, summary, after_episode=update, options=VisitOptions, memory=new_tally)]
+    return [
+        Learner(
+            "mc-incremental",
+            "epsilon-greedy Monte Carlo control",
+            after_episode=average_returns,
+            start=start,
+            options=Options,
+            memory=new_tally,
+            defaults=defaults,
+        )
+    ]

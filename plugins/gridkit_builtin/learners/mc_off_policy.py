@@ -1,4 +1,4 @@
-"""Off-policy Monte Carlo control by weighted importance sampling (Sutton and Barto, section 5.7)."""
+"""Monte Carlo control by weighted importance sampling (Sutton and Barto, section 5.7)."""
 
 from typing import Annotated, NamedTuple
 
@@ -19,13 +19,14 @@ from gridkit.plugin import (
     nudge,
     option,
 )
+from gridkit_builtin.learners._starts import RandomStarts, default_share, start
 
 
 class Options(NamedTuple):
-    forget: Annotated[
-        float,
-        option("the share of past weight dropped at each update; the book's is 0", ge=0, le=1),
-    ] = 0.05
+    forget: (
+        Annotated[float, option("past weight lost per update; 0 in the book", ge=0, le=1)] | None
+    ) = None
+    random_starts: RandomStarts = None
 
 
 class Weights(NamedTuple):
@@ -40,7 +41,10 @@ def memory(task: Task, options: Options) -> Weights:
 
 
 def defaults(task: Task, options: Options) -> Defaults:
-    return monte_carlo_defaults(task)._replace(epsilon="exponential:0.5:0.02")
+    # Returns from earlier, worse policies would otherwise stay in the average for good.
+    forget = 0.0 if task.by_hand else 0.5 if task.deterministic else 0.001
+    chosen = {"forget": forget, "random_starts": default_share(task)}
+    return monte_carlo_defaults(task)._replace(epsilon="exponential:0.3:0.01", options=chosen)
 
 
 def remember(agent: Agent, step: Step) -> None:
@@ -68,6 +72,7 @@ def gridkit_learners() -> list[Learner]:
             "Monte Carlo control by weighted importance sampling",
             after_step=remember,
             after_episode=update,
+            start=start,
             options=Options,
             memory=memory,
             defaults=defaults,

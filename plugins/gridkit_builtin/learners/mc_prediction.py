@@ -16,7 +16,7 @@ def average(agent: Agent, episode: Episode, first_visit: bool) -> None:
     value = agent.v[episode.states[episode.length]]  # 0 after an ending; an estimate after a cut
     for t in range(episode.length - 1, -1, -1):
         value = episode.rewards[t] + agent.gamma * value
-        learn(agent, agent.v, episode.states[t], value, agent.memory, first_visit)
+        learn(agent, agent.v, episode.states[t], value, first_visit)
 
 
 def first_visits(agent: Agent, episode: Episode) -> None:
