@@ -15,7 +15,7 @@ from gridkit.view import View
 
 def choose_renderer(name: str | Renderer | None, path: PathLike | None) -> Renderer:
     """The renderer asked for; or else the one that writes this kind of file; or else `ascii`."""
-    extension = Path(path).suffix.lower() if path else ""
+    extension = _extension(path)
     offers = [renderer for renderer, _ in installed().offers(Renderer)]
     if name is None and path:
         # Built-ins come first, so that a new plugin cannot take over .png.
@@ -40,12 +40,34 @@ def render(
 ) -> str | bytes | None:
     """What the renderer draws, which is also written to `path` if there is one."""
     renderer = choose_renderer(name, path)
+    content = draw(view, renderer, _extension(path), given)
+    if path:
+        if content is None:
+            raise PluginError(f"the renderer '{renderer.name}' returned nothing to write")
+        write_atomically(path, content)
+    return content
+
+
+def draw(
+    view: View, renderer: Renderer, extension: str, given: Mapping[str, Any]
+) -> str | bytes | None:
+    """The content of a file with this extension, or with "" what goes to the screen."""
     settings = options.build(renderer.options, given, renderer.name)
     culprit = f"the renderer '{renderer.name}'"
     with blame(culprit):
-        content = renderer.draw(view, Path(path).suffix.lower() if path else "", settings)
-    if not isinstance(content, str | bytes) and (path or content is not None):
+        content = renderer.draw(view, extension, settings)
+    if not isinstance(content, str | bytes) and (extension or content is not None):
         raise PluginError(f"{culprit} returned {type(content).__name__}, not text or bytes")
-    if path and content is not None:
-        write_atomically(path, content)
     return content
+
+
+def plot(view: View, axes: Any, given: Mapping[str, Any]) -> Any:
+    """A live figure, from the renderer called `matplotlib`."""
+    renderer = choose_renderer("matplotlib", None)
+    if renderer.plot is None:
+        raise PluginError(f"the renderer '{renderer.name}' cannot draw on axes")
+    return renderer.plot(view, axes, options.build(renderer.options, given, renderer.name))
+
+
+def _extension(path: PathLike | None) -> str:
+    return Path(path).suffix.lower() if path else ""

@@ -61,6 +61,12 @@ class Tables(Viewable):
         rows: list[list[list[str] | None]] = self.world.on_grid(by_state, None).tolist()
         return rows
 
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with a row for each state: its cell, value, action and q."""
+        from gridkit.dataframes import states_frame
+
+        return states_frame(self.view(), self.world)
+
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Numbers that are not finite become null there."""
         values, q = self.values, self.q.tolist()

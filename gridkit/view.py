@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gridkit.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
     from gridkit.files import PathLike
     from gridkit.world import World
 
@@ -104,6 +107,30 @@ class Viewable:
         from gridkit.rendering import render
 
         return render(self.view(), renderer, path, options)
+
+    def plot(self, ax: Axes | Iterable[Axes] | None = None, **options: Any) -> Figure:
+        """A matplotlib figure: a new one, or the one that holds `ax`, with a panel on each axes.
+
+        The options are the `matplotlib` renderer's, such as `panels="policy"`.
+        """
+        from gridkit.rendering import plot
+
+        figure: Figure = plot(self.view(), ax, options)
+        return figure
+
+    def curves_frame(self) -> Any:
+        """A pandas DataFrame with a row for each point of the charts."""
+        from gridkit.dataframes import curves_frame
+
+        return curves_frame(self.view())
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        """What a notebook shows: at twice the resolution, to be sharp on a dense screen."""
+        from gridkit.rendering import choose_renderer, draw
+
+        png = draw(self.view(), choose_renderer("matplotlib", None), ".png", {"dpi": 170})
+        assert isinstance(png, bytes)
+        return png, {"width": int.from_bytes(png[16:20]) // 2}
 
     def __str__(self) -> str:
         return str(self.render("ascii", color=False)).removesuffix("\n")

@@ -1,6 +1,6 @@
 """The `matplotlib` renderer: a figure in a file, in a window or on the caller's axes."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from gridkit.plugin import Renderer, View, hookimpl, option
 
@@ -22,7 +22,13 @@ def draw(view: View, extension: str, options: Options) -> bytes | None:
     return output.save(view, extension, options)
 
 
+def plot(view: View, axes: Any, options: Options) -> Any:
+    from gridkit_builtin.renderers._drawing import output
+
+    return output.plot(view, axes, options)
+
+
 @hookimpl
 def gridkit_renderers() -> list[Renderer]:
     summary = "Values, policy and curves as a figure, an animation or a window."
-    return [Renderer("matplotlib", summary, draw, [".png", ".svg", ".pdf", ".gif"], Options)]
+    return [Renderer("matplotlib", summary, draw, [".png", ".svg", ".pdf", ".gif"], Options, plot)]
