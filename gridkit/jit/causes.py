@@ -40,9 +40,11 @@ def refuse_misread(code: CodeType) -> None:
     where = _place(code.co_filename, code.co_firstlineno)
     if code.co_kwonlyargcount:
         raise CompileError(f"{code.co_name}() has keyword-only arguments{where}")
-    formats = (instruction.opname.startswith("FORMAT") for instruction in dis.Bytecode(code))
-    if "print" in code.co_names and any(formats):
-        raise CompileError(f"{code.co_name}() prints an f-string{where}")
+    for instruction in dis.Bytecode(code):
+        if instruction.opname.startswith("FORMAT") and "print" in code.co_names:
+            raise CompileError(f"{code.co_name}() prints an f-string{where}")
+        if (instruction.opname, instruction.argval) == ("LOAD_ATTR", "flat"):
+            raise CompileError(f"{code.co_name}() uses .flat, which has no index check{where}")
 
 
 def explain(error: Exception) -> str:

@@ -24,6 +24,7 @@ HOOKS: dict[str, type] = {
     "gridkit_reward_schemes": RewardScheme,
     "gridkit_renderers": Renderer,
 }
+OFFERS_NOTHING = f"it offers nothing; mark one of {', '.join(HOOKS)} with @hookimpl"
 NOUNS: dict[type, str] = {Learner: "learner", RewardScheme: "reward scheme", Renderer: "renderer"}
 
 
@@ -110,7 +111,14 @@ def load_file(path: PathLike) -> Provider:
     """Run a Python file and offer what its hooks return. A broken one is noted in the result."""
     source = read_text(path)
     file = Path(path).resolve()
+    before = installed().providers
     provider = _load(file.name, file, lambda: execute(source, file))
+    # What the file gives to `register` is its own offer too, and goes when it is loaded again.
+    added = [p for p in installed().providers if not any(p is old for old in before)]
+    installed().providers = before
+    if added and provider.error in ("", OFFERS_NOTHING):
+        offers = {(type(o), o.name): o for p in (*added, provider) for o in p.offers}
+        provider = Provider(file.name, file, tuple(offers.values()))
     installed().add(provider)
     return provider
 
@@ -144,5 +152,5 @@ def _collect(manager: pluggy.PluginManager, plugin: object) -> tuple[Plugin, ...
         if manager.parse_hookimpl_opts(plugin, name) is None:
             raise PluginError(f"{name} needs @hookimpl on the line above it")
     if not offers:
-        raise PluginError(f"it offers nothing; mark one of {', '.join(HOOKS)} with @hookimpl")
+        raise PluginError(OFFERS_NOTHING)
     return tuple(offers)

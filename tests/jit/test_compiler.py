@@ -84,6 +84,10 @@ def formats(row):
     print(f"{row[0]}")
 
 
+def flattens(row):
+    row.flat[10**9] = 1
+
+
 def keyword_only(row, *, scale=1.0):
     return row[0] * scale
 
@@ -98,6 +102,7 @@ def keyword_only(row, *, scale=1.0):
         (generates, "it uses a generator expression, where a [list] would do", 1),
         (reverses, "it uses reversed(), where range(n - 1, -1, -1) would do", 1),
         (formats, "formats() prints an f-string", 0),
+        (flattens, "flattens() uses .flat, which has no index check", 0),
         (keyword_only, "keyword_only() has keyword-only arguments", 0),
     ],
 )

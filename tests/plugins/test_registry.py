@@ -104,6 +104,15 @@ def test_each_file_gets_the_helper_module_beside_it(cli):
     assert cli(*both, "bob").json["values"][0][1] == 5
 
 
+def test_a_file_may_register_in_place_of_a_hook(cli, my_q):
+    Path("mine.py").write_text(
+        my_q.split("@hookimpl")[0] + "import gridkit\ngridkit.register(Learner('mine', '', update))"
+    )
+    for _ in range(2):
+        done = cli(*QUICK, "--plugin", "mine.py", "--algo", "mine")
+        assert done.json["algo"] == "mine" and done.err == ""
+
+
 def test_a_broken_file_is_noted_and_the_command_goes_on(cli):
     Path("bad.py").write_text("\nundefined")
     done = cli(*QUICK, "--plugin", "bad.py")
