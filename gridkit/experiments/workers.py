@@ -19,7 +19,7 @@ BATCH_SECONDS = 0.15
 MAX_JOBS = 1024
 # Rough costs, which decide only where work is done.
 RUN_SECONDS, STEP_SECONDS = 5e-4, 1e-8
-WORTH_WORKERS_SECONDS = 1.0
+WORTH_WORKERS_SECONDS = 2.0
 # Work that looked small goes to workers after all once it has taken this long.
 PATIENCE_SECONDS = 4.0
 CRASHED = "its worker process crashed, or was killed for lack of memory"
