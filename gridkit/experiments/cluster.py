@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import logging
 import pickle
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -31,16 +33,25 @@ def on_cluster(workload: Workload, address: str) -> Finished:
         fix = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}", fix) from None
     try:
-        _check_workers(client, workload)
-        yield from _share_out(client, workload)
+        with _quiet(), closing(client):
+            _check_workers(client, workload)
+            yield from _share_out(client, workload)
     except (OSError, CancelledError, ClosedClientError):
         raise GridkitError(f"lost the connection to the Dask scheduler at {address}") from None
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs tracebacks about a lost connection, which we report in a line."""
+    loggers = map(logging.getLogger, ("distributed", "distributed.client"))
+    levels = {logger: logger.level for logger in loggers}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
     finally:
-        # A client that is closed while it tries to reconnect logs a traceback.
-        logger = logging.getLogger("distributed.client")
-        was_disabled, logger.disabled = logger.disabled, True
-        client.close()
-        logger.disabled = was_disabled
+        for logger, level in levels.items():
+            logger.setLevel(level)
 
 
 def _check_workers(client: Any, workload: Workload) -> None:
