@@ -10,12 +10,12 @@ from gridkit.arrays import Floats, Ints
 from gridkit.errors import InputError
 from gridkit.plugins.contracts import Learner
 from gridkit.progress import Progress
-from gridkit.tables import counted, number
 from gridkit.training.job import Engine, Job
 from gridkit.training.session import Session
 from gridkit.training.settings import Settings
 from gridkit.training.trace import Trace, record_trace
 from gridkit.view import Chart, Series, Table, View, Viewable
+from gridkit.wording import counted, number
 from gridkit.world import World
 
 CHECKPOINTS = 50

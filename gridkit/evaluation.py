@@ -17,9 +17,10 @@ from gridkit.planning.problem import Problem, row_max
 from gridkit.planning.textbook import sweep_policy
 from gridkit.plugins.contracts import Learner
 from gridkit.policies import read_policy
-from gridkit.tables import Tables, counted, for_all_states, number
+from gridkit.tables import Tables, for_all_states
 from gridkit.training.job import Engine
 from gridkit.view import View
+from gridkit.wording import counted, number
 from gridkit.world import World
 
 

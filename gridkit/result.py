@@ -13,11 +13,12 @@ from gridkit.grading.route import Route, find_route
 from gridkit.grading.verdict import Verdict, judge
 from gridkit.planning.problem import row_max
 from gridkit.solution import exact_solution
-from gridkit.tables import Tables, counted, for_all_states, number
+from gridkit.tables import Tables, for_all_states
 from gridkit.training.history import History
 from gridkit.training.settings import Settings
 from gridkit.training.trace import Trace
 from gridkit.view import Frame, Replay, View
+from gridkit.wording import counted, number
 from gridkit.world import World
 
 

@@ -21,8 +21,9 @@ from gridkit.planning.optimum import (
 )
 from gridkit.planning.problem import Problem
 from gridkit.planning.undiscounted import Limits, find_limits, no_limits
-from gridkit.tables import Tables, counted, for_all_states, number
+from gridkit.tables import Tables, for_all_states
 from gridkit.view import View
+from gridkit.wording import counted, number
 from gridkit.world import World
 
 METHODS = ("fast", "value-iteration", "policy-iteration", "truncated-policy-iteration")

@@ -81,12 +81,3 @@ def for_all_states(world: World, live: np.ndarray, terminal: Any) -> np.ndarray:
     """Extend an array over live states with one value for the terminal ones."""
     extra = np.full((world.states - world.live, *live.shape[1:]), terminal, live.dtype)
     return np.concatenate([live, extra])
-
-
-def number(value: float) -> str:
-    """A value as reports print it."""
-    return f"{value + 0.0:.6g}" if np.isfinite(value) else "unbounded"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,8 +8,8 @@ import msgspec
 from gridkit.cli.completion import complete_learners, complete_plugins
 from gridkit.cli.inputs import params_option, plugin_option
 from gridkit.errors import plain
-from gridkit.tables import counted
 from gridkit.testing import Check, CheckFailed, checks
+from gridkit.wording import counted
 
 
 @click.command("check")

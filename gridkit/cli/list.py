@@ -12,9 +12,9 @@ from gridkit.maps.library import bundled_maps
 from gridkit.plugins import options
 from gridkit.plugins.contracts import Learner, Plugin, Renderer
 from gridkit.plugins.registry import NOUNS, Provider, installed
-from gridkit.tables import counted
 from gridkit.training.settings import Common, shared_options
 from gridkit.validation import describe
+from gridkit.wording import counted
 
 USAGE = {
     "learner": "run MAP --algo",

@@ -9,8 +9,8 @@ from gridkit.cli.outputs import Output
 from gridkit.errors import GridkitError
 from gridkit.experiments.sweeping import sweep
 from gridkit.rendering import choose_renderer
-from gridkit.tables import counted
 from gridkit.training.job import Engine
+from gridkit.wording import counted
 
 
 @click.command("sweep")

@@ -25,9 +25,9 @@ from gridkit.experiments.workers import Workload, check_jobs
 from gridkit.maps import load
 from gridkit.plugins.contracts import RewardScheme
 from gridkit.solution import exact_solution, note_if_unreachable
-from gridkit.tables import counted, number
 from gridkit.training.job import Engine
 from gridkit.view import Chart, Series, View
+from gridkit.wording import counted, number
 from gridkit.world import World
 
 

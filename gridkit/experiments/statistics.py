@@ -8,7 +8,7 @@ import numpy as np
 
 from gridkit.arrays import Floats
 from gridkit.experiments.runs import Run
-from gridkit.tables import number
+from gridkit.wording import number
 
 RESAMPLES = 2000
 LEVEL = 0.05

@@ -19,9 +19,9 @@ from gridkit.experiments.store import Store, keys_of, open_store
 from gridkit.experiments.workers import Workload, check_jobs
 from gridkit.files import PathLike
 from gridkit.storage.tidy import export_csv
-from gridkit.tables import counted
 from gridkit.training.job import Engine
 from gridkit.view import View
+from gridkit.wording import counted
 
 SHOWN_SETTINGS, SHOWN_CHARTS, SHOWN_FAILURES = 60, 12, 5
 

@@ -6,7 +6,7 @@ from gridkit.arrays import Floats
 from gridkit.planning.optimum import find_optimum
 from gridkit.planning.problem import Problem, row_max
 from gridkit.solution import exact_solution
-from gridkit.tables import counted
+from gridkit.wording import counted
 from gridkit.world import World
 
 NAMED_CELLS = 6

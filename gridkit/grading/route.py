@@ -8,7 +8,7 @@ from gridkit import graph
 from gridkit.arrays import Floats, Ints
 from gridkit.model import Model
 from gridkit.planning.problem import one_hot
-from gridkit.tables import counted
+from gridkit.wording import counted
 from gridkit.world import World
 
 

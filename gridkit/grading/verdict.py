@@ -10,7 +10,7 @@ import numpy as np
 
 from gridkit.maps import default_gamma
 from gridkit.solution import exact_solution
-from gridkit.tables import counted, number
+from gridkit.wording import counted, number
 
 if TYPE_CHECKING:
     from gridkit.result import Result

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gridkit.errors import InputError
-from gridkit.tables import counted, number
+from gridkit.wording import counted, number
 from gridkit.world import HEADINGS, World
 
 

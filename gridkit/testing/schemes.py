@@ -12,10 +12,10 @@ from gridkit.grading.reshaping import changed_states
 from gridkit.grading.route import find_route
 from gridkit.maps import parse
 from gridkit.plugins.blame import blame
-from gridkit.tables import number
 from gridkit.testing.trial import GOAL_WORLDS, CheckFailed, Trial, repeatable, same_bits
 from gridkit.training.agent import ANY_ACTION, Step
 from gridkit.training.shaping import prepare_scheme
+from gridkit.wording import number
 from gridkit.world import World
 
 AWKWARD_WORLDS = {
