@@ -8,7 +8,7 @@ import numpy as np
 
 from gridkit.arrays import Floats, Ints
 from gridkit.errors import InputError
-from gridkit.plugins.contracts import Learner
+from gridkit.experiments.entrants import Entrant
 from gridkit.progress import Progress
 from gridkit.training.job import Engine, Job
 from gridkit.training.session import Session
@@ -102,7 +102,7 @@ def estimate(
     world: World,
     chances: Floats,
     exact: Floats,
-    method: str | Learner,
+    method: Entrant,
     given: Mapping[str, Any],
     engine: Engine,
     seed: int,
@@ -124,7 +124,7 @@ def study(
     chances: Floats,
     policy_name: str,
     exact: Floats,
-    methods: Sequence[str | Learner],
+    methods: Sequence[Entrant],
     given: Mapping[str, Any],
     engine: Engine,
     seeds: int,
@@ -133,28 +133,32 @@ def study(
         raise InputError(f"seeds must be from 2 to {MAX_SEEDS:,}, not {seeds}")
     given = given if "steps" in given else {"episodes": STUDY_EPISODES, **given}
     jobs = [_prepare(world, chances, method, given, engine)[0] for method in methods]
+    if len({_unit(job.settings) for job in jobs}) > 1:
+        raise InputError("give every estimator a number of episodes, or every one of steps")
     found = []
     with Progress("estimating", seeds * len(jobs)) as progress:
-        for number_done, job in enumerate(jobs):
+        for done, (method, job) in enumerate(zip(methods, jobs, strict=True)):
             total: Any = 0.0
             squares = np.zeros(1)
             for seed in range(seeds):
                 session = Session(job, seed)
                 errors = np.array(list(_errors(session, exact)))
                 total, squares = total + errors, squares + np.mean(errors**2, axis=1)
-                progress.update(number_done * seeds + seed + 1)
+                progress.update(done * seeds + seed + 1)
             bias_squared = np.mean((total / seeds) ** 2, axis=1)
             variance = np.maximum(squares / seeds - bias_squared, 0)
             measures = np.sqrt(bias_squared), variance, np.sqrt(squares / seeds)
-            found.append(Errors(job.settings.algo, job.settings, _marks(session) * 1.0, *measures))
+            found.append(
+                Errors(method.label, job.settings, _marks(session).astype(float), *measures)
+            )
     return Study(world, policy_name, seeds, found)
 
 
 def _prepare(
-    world: World, chances: Floats, method: str | Learner, given: Mapping[str, Any], engine: Engine
+    world: World, chances: Floats, method: Entrant, given: Mapping[str, Any], engine: Engine
 ) -> tuple[Job, str]:
     """Episodes begin on the map's starts, unless the policy would then miss some states."""
-    model, given = world.table, dict(given)
+    model, given = world.table, {**given, **method.own}
     covers = model.reachable_through(model.slot_chances(chances) > 0).all()
     starts = given.pop("starts", "map" if covers else "anywhere")
     if starts not in ("map", "anywhere"):
@@ -164,7 +168,7 @@ def _prepare(
         world = replace(
             world, model=replace(model, starts=np.arange(model.live), start_chance=even)
         )
-    return Job(world, method, given, engine=engine, policy=chances), starts
+    return Job(world, method.learner, given, engine=engine, policy=chances), starts
 
 
 def _unit(settings: Settings) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from gridkit.arrays import Bools, Floats, Ints
 from gridkit.errors import InputError, note
 from gridkit.estimation import Estimate, Study, estimate, study
+from gridkit.experiments.entrants import read_entrants
 from gridkit.grading.route import find_route
 from gridkit.maps import load
 from gridkit.planning.chains import solve_chain
@@ -58,7 +59,7 @@ class Evaluation(Tables):
 
     @property
     def start_value(self) -> float:
-        return self.world.table.at_start(self.found)
+        return float(self.world.table.at_start(self.found))
 
     @cached_property
     def errors(self) -> Floats:
@@ -165,9 +166,8 @@ def evaluate(
     problem = Problem.plain(world.table, world.gamma)
     chances, name = read_policy(world, policy, epsilon)
     given = {k: v for k, v in {**(options or {}), **more_options}.items() if v is not None}
-    methods = [m.strip() for m in method.split(",")] if isinstance(method, str) else method
-    methods = [methods] if isinstance(methods, Learner) else list(methods)
-    sampling = methods != ["exact"]
+    sampling = method != "exact"
+    methods = read_entrants(method) if sampling else []
     if sampling and sweeps is not None:
         raise InputError("sweeps use the model and estimators use samples; ask for one of them")
     if not sampling and (given or seeds or trace):
@@ -175,7 +175,7 @@ def evaluate(
         raise InputError(f"{unused} is for estimators", "Add, for example, --method td0.")
     if sweeps is not None and sweeps < 0:
         raise InputError("sweeps must be 0 or more")
-    if len(methods) != 1 and seeds is None:
+    if len(methods) > 1 and seeds is None:
         raise InputError("several estimators are compared over seeds", "Add --seeds 100.")
 
     exact, horizon = solve_chain(problem, chances)

@@ -90,7 +90,7 @@ class Model:
         if self.deterministic:
             return numbers
         if len(self.chance) == 1:
-            return numbers @ self.chance[0].T
+            return np.asarray(numbers @ self.chance[0].T)
         return np.asarray(np.einsum("sam,sm->sa", self.chance, numbers))
 
     def slot_chances(self, weights: Floats | Bools) -> Floats:

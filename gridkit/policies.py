@@ -61,8 +61,8 @@ def _borrowed(world: World, tables: Tables) -> Ints:
     theirs = tables.world
     same_cells = world.live == theirs.live
     if same_cells and world.layout and theirs.layout:
-        cells = [layout.cell_of[: world.live] for layout in (world.layout, theirs.layout)]
-        same_cells = world.layout.shape == theirs.layout.shape and np.array_equal(*cells)
+        mine, other = (layout.cell_of[: world.live] for layout in (world.layout, theirs.layout))
+        same_cells = world.layout.shape == theirs.layout.shape and np.array_equal(mine, other)
     if not same_cells or not set(theirs.actions) <= set(world.actions):
         raise InputError(f"the policy is for {theirs.name}, whose cells or actions are different")
     renumbered = np.array([world.actions.index(name) for name in theirs.actions])
@@ -93,22 +93,22 @@ def _from_picture(world: World, picture: Picture) -> Ints:
     layout = world.layout
     if layout is None:
         raise InputError(f"{world.name} has no cells, so its policy cannot be a picture")
-    if picture.index.shape != layout.shape:
+    if picture.grid.shape != layout.shape:
         sizes = "the policy is {}x{}, but the map is {}x{}".format(
-            *picture.index.shape, *layout.shape
+            *picture.grid.shape, *layout.shape
         )
         fix = "Draw one symbol for every cell; use . or # where there is no choice."
         raise InputError(sizes, fix, Place(picture.source.name))
     number = {name: k for k, name in enumerate(world.actions)}
     actions = np.array([number.get(_MEANINGS.get(symbol, ""), -1) for symbol in picture.symbols])
     cells, model = layout.cell_of[: world.live], world.table
-    policy = actions[picture.index.ravel()[cells]]
+    policy = actions[picture.grid.ravel()[cells]]
     # On an exit or a jump every action does the same, so any symbol will do there.
     alike = (model.successor == model.successor[:, :1]) & (model.reward == model.reward[:, :1])
     if (missing := (policy < 0) & ~alike.all(axis=1)).any():
         row, column = divmod(int(cells[np.argmax(missing)]), layout.shape[1])
-        symbol = picture.symbols[picture.index[row, column]]
+        symbol = picture.symbols[picture.grid[row, column]]
         arrows = ", ".join(f"{ASCII_ARROWS[name]} {name}" for name in world.actions)
         problem = f"cell ({row}, {column}) needs one of this map's actions, not '{symbol}'"
         raise InputError(problem, f"Use: {arrows}", picture.place(row, column))
-    return np.maximum(policy, 0)
+    return np.asarray(np.maximum(policy, 0))

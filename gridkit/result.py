@@ -62,7 +62,7 @@ class Result(Tables):
 
     @cached_property
     def unvisited(self) -> Bools:
-        return for_all_states(self.world, ~self.visits[: self.world.live].any(axis=1), False)
+        return for_all_states(self.world, self.visits[: self.world.live].sum(axis=1) == 0, False)
 
     @cached_property
     def grade(self) -> Grade:

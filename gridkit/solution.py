@@ -57,7 +57,7 @@ class Solution(Tables):
 
     @property
     def start_value(self) -> float:
-        return self.world.table.at_start(self.state_values)
+        return float(self.world.table.at_start(self.state_values))
 
     @property
     def error_bound(self) -> float:

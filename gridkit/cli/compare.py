@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from gridkit.cli.completion import complete_learners
-from gridkit.cli.inputs import Count, map_options, read_world, training_options
+from gridkit.cli.inputs import Count, MapChoice, map_options, training_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.experiments.comparison import compare
 from gridkit.experiments.runs import CHECKPOINTS
@@ -35,17 +35,10 @@ jobs_option = click.option(
 )
 @jobs_option
 @output_options
-def command(
-    source: str | None,
-    text: str | None,
-    overrides: dict[str, Any],
-    gamma: float | None,
-    output: Output,
-    **settings: Any,
-) -> None:
+def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """Compare learners over many seeds, with intervals.
 
     An option such as --alpha goes to every learner that has it.
     """
-    world = read_world(source, text, overrides, gamma)
+    world = choice.world()
     output.deliver(compare(world, options=output.other_params, **settings))

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from gridkit.cli.completion import complete_files, complete_learners
-from gridkit.cli.inputs import Count, budget_options, map_options, read_world, single_run_options
+from gridkit.cli.inputs import Count, MapChoice, budget_options, map_options, single_run_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.evaluation import Evaluation, evaluate
 
@@ -31,16 +31,9 @@ from gridkit.evaluation import Evaluation, evaluate
 @budget_options
 @single_run_options
 @output_options
-def command(
-    source: str | None,
-    text: str | None,
-    overrides: dict[str, Any],
-    gamma: float | None,
-    output: Output,
-    **settings: Any,
-) -> None:
+def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """Find the values of a given policy."""
-    world = read_world(source, text, overrides, gamma)
+    world = choice.world()
     answer = evaluate(world, options=output.other_params, **settings)
     if isinstance(answer, Evaluation) and answer.estimate and not output.as_json:
         for line in answer.estimate.trace.lines(world):

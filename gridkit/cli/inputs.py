@@ -1,7 +1,8 @@
 """Options that several commands share: the map, plugins and training settings."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -85,19 +86,48 @@ params_option = click.option(
     help="An option of the learner, reward scheme or renderer; see: gridkit list NAME",
 )
 
-map_options = bundle(
-    click.argument("source", metavar="MAP", required=False, shell_complete=complete_maps),
-    click.option("--text", help='The map itself, in place of MAP: --text "S . G"'),
-    click.option(
+
+class MapChoice(NamedTuple):
+    """The map as the user named it."""
+
+    source: str | None
+    text: str | None
+    overrides: dict[str, Any]
+    gamma: float | None
+
+    def world(self) -> World:
+        source, text, overrides, gamma = self
+        if (source is None) == (text is None):
+            fix = 'For example: maze, my.grid, or --text "S . G". Bundled maps: gridkit list'
+            raise InputError("give either a MAP or --text", fix)
+        if gamma is not None:
+            if not 0 <= gamma <= 1:
+                raise InputError(f"gamma must be from 0 to 1, not {gamma}")
+            overrides = overrides | {"gamma": gamma}
+        return load(source, overrides) if text is None else parse(text, overrides)
+
+
+def map_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add MAP, --text, --set and --gamma. The command is given one `choice` for them."""
+
+    @click.argument("source", metavar="MAP", required=False, shell_complete=complete_maps)
+    @click.option("--text", help='The map itself, in place of MAP: --text "S . G"')
+    @click.option(
         "--set",
         "overrides",
         multiple=True,
         metavar="KEY=VALUE",
         callback=_assignments,
         help="Override a map key: --set slip=0.1",
-    ),
-    click.option("--gamma", type=float, help="The discount, from 0 to 1."),
-)
+    )
+    @click.option("--gamma", type=float, help="The discount, from 0 to 1.")
+    @wraps(command)
+    def wrapper(**given: Any) -> None:
+        choice = MapChoice(*map(given.pop, MapChoice._fields))
+        command(choice=choice, **given)
+
+    return wrapper
+
 
 budget_options = bundle(
     click.option("--episodes", type=Count(), help="Train for this many episodes."),
@@ -126,16 +156,3 @@ single_run_options = bundle(
     click.option("--seed", type=int, default=0, show_default=True, help="Fixes all chance."),
     click.option("--trace", type=Count(), default=0, help="Print the first N updates."),
 )
-
-
-def read_world(
-    source: str | None, text: str | None, overrides: dict[str, Any], gamma: float | None
-) -> World:
-    if (source is None) == (text is None):
-        fix = 'For example: maze, my.grid, or --text "S . G". To see the bundled maps: gridkit list'
-        raise InputError("give either a MAP or --text", fix)
-    if gamma is not None:
-        if not 0 <= gamma <= 1:
-            raise InputError(f"gamma must be from 0 to 1, not {gamma}")
-        overrides = overrides | {"gamma": gamma}
-    return load(source, overrides) if text is None else parse(text, overrides)

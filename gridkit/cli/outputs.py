@@ -167,7 +167,7 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
         render: str | None, paths: Sequence[str], as_json: bool, params: dict[str, Any], **rest: Any
     ) -> None:
         name = click.get_current_context().command.name
-        saves = name == "run" or (name == "show" and is_saved_run(rest["source"]))
+        saves = name == "run" or (name == "show" and is_saved_run(rest["choice"].source))
         command(output=Output(render, paths, as_json, params, saves), **rest)
 
     return wrapper

@@ -3,11 +3,10 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 import click
 
-from gridkit.cli.inputs import Count, map_options, read_world
+from gridkit.cli.inputs import Count, MapChoice, map_options
 from gridkit.errors import InputError
 from gridkit.play.game import Game
 from gridkit.play.keys import meaning, pressed_keys
@@ -21,17 +20,15 @@ HOME, CLEAR_LINE, CLEAR_BELOW = "\x1b[H", "\x1b[2K", "\x1b[J"
 @click.command("play")
 @map_options
 @click.option("--seed", type=Count(), default=0, show_default=True, help="Fixes all chance.")
-def command(
-    source: str | None, text: str | None, overrides: dict[str, Any], gamma: float | None, seed: int
-) -> None:
+def command(choice: MapChoice, seed: int) -> None:
     """Walk a map with the arrow keys.
 
     w a s d move too; 7 9 1 3 are the diagonals and . stays. r restarts and q quits.
     Keys can come from a pipe: echo ddss | gridkit play maze
     """
-    if source == "-":
+    if choice.source == "-":
         raise InputError("play reads its keys from stdin, so the map cannot come from there")
-    game = Game(read_world(source, text, overrides, gamma), seed)
+    game = Game(choice.world(), seed)
     with pressed_keys() as keys, suppress(KeyboardInterrupt):
         if sys.stdin.isatty() and sys.stdout.isatty():
             _on_screen(game, keys)

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from gridkit.cli.completion import complete_learners
-from gridkit.cli.inputs import map_options, read_world, single_run_options, training_options
+from gridkit.cli.inputs import MapChoice, map_options, single_run_options, training_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.learning import run
 
@@ -21,19 +21,12 @@ from gridkit.learning import run
 @training_options
 @single_run_options
 @output_options
-def command(
-    source: str | None,
-    text: str | None,
-    overrides: dict[str, Any],
-    gamma: float | None,
-    output: Output,
-    **settings: Any,
-) -> None:
+def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """Learn a map, and grade what was learned.
 
     MAP is a path, a bundled map's name, gym:ID, or - for stdin.
     """
-    world = read_world(source, text, overrides, gamma)
+    world = choice.world()
     result = run(world, options=output.other_params, **settings)
     if result.trace.events and not output.as_json:
         print("\n".join(result.trace.lines(world)), end="\n\n")

@@ -1,8 +1,6 @@
-from typing import Any
-
 import click
 
-from gridkit.cli.inputs import map_options, read_world
+from gridkit.cli.inputs import MapChoice, map_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.errors import InputError
 from gridkit.solution import note_if_unreachable
@@ -12,20 +10,14 @@ from gridkit.storage import is_saved_run, load_result
 @click.command("show")
 @map_options
 @output_options
-def command(
-    source: str | None,
-    text: str | None,
-    overrides: dict[str, Any],
-    gamma: float | None,
-    output: Output,
-) -> None:
+def command(choice: MapChoice, output: Output) -> None:
     """Check a map and draw it, or draw a saved run (.npz) again."""
     output.refuse_unknown(output.other_params)
-    if source and is_saved_run(source):
-        if text is not None or overrides or gamma is not None:
+    if choice.source and is_saved_run(choice.source):
+        if choice.text is not None or choice.overrides or choice.gamma is not None:
             raise InputError("a saved run is shown as it was, without --text, --set or --gamma")
-        output.deliver(load_result(source))
+        output.deliver(load_result(choice.source))
         return
-    world = read_world(source, text, overrides, gamma)
+    world = choice.world()
     note_if_unreachable(world)
     output.deliver(world)

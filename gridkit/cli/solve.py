@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from gridkit.cli.inputs import Count, map_options, read_world
+from gridkit.cli.inputs import Count, MapChoice, map_options
 from gridkit.cli.outputs import Output, output_options
 from gridkit.errors import note
 from gridkit.solution import METHODS, solve
@@ -20,17 +20,10 @@ from gridkit.solution import METHODS, solve
     help="Sweeps for each policy in truncated policy iteration.",
 )
 @output_options
-def command(
-    source: str | None,
-    text: str | None,
-    overrides: dict[str, Any],
-    gamma: float | None,
-    output: Output,
-    **settings: Any,
-) -> None:
+def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """Find the exact optimal values and policy."""
     output.refuse_unknown(output.other_params)
-    solution = solve(read_world(source, text, overrides, gamma), **settings)
+    solution = solve(choice.world(), **settings)
     if output.as_json and not solution.converged:
         note("the values have not converged")
     output.deliver(solution)

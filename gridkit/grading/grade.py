@@ -27,7 +27,7 @@ class Grade(NamedTuple):
 def greedy_policy(world: World, q: Floats, visits: Ints) -> Ints:
     """[live]: the first best action of a learned table [state, action]."""
     q = q[: world.live]
-    policy = q.argmax(axis=1)
+    policy: Ints = q.argmax(axis=1)
     model = world.model
     if world.gamma == 1 and model and model.has_free_steps:
         # Standing still then ties with progress even in the true table, so among tied actions
@@ -53,7 +53,7 @@ def grade(world: World, policies: Ints) -> Grade:
     start_value = np.asarray(model.at_start(values) + optimum.problem.offset)
     return Grade(
         start_value,
-        optimal[..., model.starts].all(axis=-1),
-        (optimal | ~model.reachable).all(axis=-1),
+        np.asarray(optimal[..., model.starts].all(axis=-1)),
+        np.asarray((optimal | ~model.reachable).all(axis=-1)),
         ~optimal & ~chosen(optimum.best, policies),
     )

@@ -109,7 +109,8 @@ def _reasons(result: Result, verdict: Verdict) -> Iterator[str]:
         yield f"The goal was never reached in training. Try {more}, or --reward potential."
     cuts, episodes = history.cuts.sum(), history.episodes.sum()
     if cuts > episodes / 2 and distance <= cap and model.states > model.live:
-        yield f"{cuts / episodes:.0%} of episodes were cut at {cap:,} steps. Try {longer}, or {more}."
+        share = f"{cuts / episodes:.0%} of episodes"
+        yield f"{share} were cut at {cap:,} steps. Try {longer}, or {more}."
     if verdict.unvisited_cells:
         unseen = f"{verdict.unvisited_cells:,} of {counted(model.reachable.sum(), _noun(result))}"
         yield f"{unseen} were never visited. Try {more}, or a larger --epsilon."

@@ -74,7 +74,7 @@ def _build(document: Document, name: str) -> World:
     if len(set(keys.actions)) < len(keys.actions):
         raise InputError("actions lists an action twice", place=document.place("actions"))
     picture = parse_picture(document.picture())
-    width = picture.index.shape[1]
+    width = picture.grid.shape[1]
     if keys.wind is not None and len(keys.wind) != width:
         problem = f"wind has {len(keys.wind)} numbers, but the picture has {width} columns"
         raise InputError(problem, "Give one number for each column.", document.place("wind"))
@@ -90,7 +90,7 @@ def _build(document: Document, name: str) -> World:
         max_steps=keys.max_steps or default_max_steps(model.live),
         live=model.live,
         model=model,
-        layout=Layout(legend.for_renderers(), legend.index, cell_of, tuple(keys.wind or ())),
+        layout=Layout(legend.for_renderers(), legend.grid, cell_of, tuple(keys.wind or ())),
         title=keys.title,
         description=keys.description,
         document=document.merged(),

@@ -17,7 +17,7 @@ STAY = (0, 0)
 
 def build_model(keys: MapKeys, legend: Legend) -> tuple[Model, Ints]:
     """The model, and the cell of each of its states."""
-    tiles, tile_at = legend.tiles, legend.index.ravel()
+    tiles, tile_at = legend.tiles, legend.grid.ravel()
 
     def per_cell(values: Iterable[Any]) -> np.ndarray:
         return np.array(list(values)).take(tile_at)
@@ -34,9 +34,10 @@ def build_model(keys: MapKeys, legend: Legend) -> tuple[Model, Ints]:
             state_at[:-1][tile_at == number] = state_at[cell]
 
     slots, chance = _slots(keys)
-    wall = per_cell(t.wall for t in tiles).reshape(legend.index.shape)
+    width = legend.grid.shape[1]
+    wall = per_cell(t.wall for t in tiles).reshape(legend.grid.shape)
     arrival = np.empty((len(cells), len(slots)), np.intp)
-    pushes = np.array(keys.wind or [0] * wall.shape[1])
+    pushes = np.array(keys.wind or [0] * width, np.int32)
     for slot, (heading, gust) in enumerate(slots):
         arrival[:, slot] = _travel(wall, heading, pushes + gust * (pushes != 0)).take(cells)
     pay = per_cell(keys.rewards.step if t.reward is None else t.reward for t in tiles)
@@ -44,7 +45,7 @@ def build_model(keys: MapKeys, legend: Legend) -> tuple[Model, Ints]:
     successor, reward, success = state_at.take(arrival), pay.take(arrival), scores.take(arrival)
     if keys.rewards.bump is not None:
         for slot, (heading, gust) in enumerate(slots):
-            push = (pushes + gust * (pushes != 0))[cells % wall.shape[1]]
+            push = (pushes + gust * (pushes != 0))[cells % width]
             tried = (heading != STAY) & ((heading[0] != push) | (heading[1] != 0))
             reward[tried & (arrival[:, slot] == cells), slot] = keys.rewards.bump
 
@@ -91,9 +92,9 @@ def _travel(wall: Bools, heading: Heading, pushes: Ints) -> Ints:
     height, width = wall.shape
     rows, columns = np.arange(height, dtype=np.int32)[:, None], np.arange(width, dtype=np.int32)
     new_columns = np.clip(columns + heading[1], 0, width - 1)
-    push = pushes.astype(np.int32) if pushes.any() else 0
+    push = pushes if pushes.any() else 0
     drop = np.clip(rows + heading[0] - push, 0, height - 1) - rows
-    stop = rows * width + columns
+    stop: Ints = rows * width + columns
     moving = np.ones(wall.shape, bool)
     for distance in range(1, max(1, int(np.abs(drop).max())) + 1):
         ahead = (rows + np.clip(drop, -distance, distance)) * width + new_columns

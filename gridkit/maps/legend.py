@@ -26,7 +26,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
 class Legend(NamedTuple):
     symbols: list[str]
     tiles: list[TileKeys]
-    index: Ints
+    grid: Ints
     """[row, column]: each cell's place in the lists."""
     destination: dict[int, int]
     """For each tile that sends or jumps, the cell where the agent lands."""
@@ -48,10 +48,10 @@ def read_legend(picture: Picture, document: Document) -> Legend:
     meant = [_meant(symbol, known) for symbol in picture.symbols]
     unknown = [symbol not in known and not is_number(symbol) for symbol in meant]
     if any(unknown):
-        first = picture.index.flat[np.argmax(np.array(unknown)[picture.index])]
+        first = picture.grid.flat[np.argmax(np.array(unknown)[picture.grid])]
         raise _undeclared(picture.symbols[first], picture, known)
     position = {symbol: number for number, symbol in enumerate(dict.fromkeys(meant))}
-    index = picture.index
+    index = picture.grid
     if len(position) < len(meant):
         index = np.array([position[symbol] for symbol in meant], np.int32)[index]
     tiles = [_tile(symbol, declared.get(symbol, {}), picture) for symbol in position]
@@ -108,7 +108,7 @@ def _check_consistent(symbol: str, tile: TileKeys, document: Document) -> None:
 
 def _landing(target: str, legend: Legend, path: tuple[str, ...], document: Document) -> int:
     number = legend.symbols.index(target) if target in legend.symbols else -1
-    cells = np.flatnonzero(legend.index == number)
+    cells = np.flatnonzero(legend.grid == number)
     if len(cells) != 1:
         problem = f"appears {len(cells)} times in the picture; it must appear once"
     elif legend.tiles[number].wall or legend.tiles[number].send_to is not None:

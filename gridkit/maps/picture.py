@@ -47,7 +47,7 @@ class Row(NamedTuple):
 
 class Picture(NamedTuple):
     symbols: list[str]
-    index: Ints
+    grid: Ints
     """[row, column]: each cell's place in `symbols`."""
     source: Source
     rows: list[Row]
@@ -60,8 +60,8 @@ class Picture(NamedTuple):
 
     def find(self, symbol: str) -> Place:
         """Where a symbol first appears."""
-        first = int(np.argmax(self.index == self.symbols.index(symbol)))
-        return self.place(*divmod(first, self.index.shape[1]))
+        first = int(np.argmax(self.grid == self.symbols.index(symbol)))
+        return self.place(*divmod(first, self.grid.shape[1]))
 
 
 def canonical(symbol: str) -> str:

@@ -83,7 +83,11 @@ def solve_chain(problem: Problem, weights: Floats) -> Chain:
     rows, slots = np.nonzero((columns >= 0) & (chances[states] > 0))
     entries = problem.gamma * chances[states[rows], slots]
     sides = np.column_stack([gain[states], np.ones(len(states))])
-    solved, steps = _solve(rows, columns[rows, slots], entries, sides).T
+    try:
+        solved, steps = _solve(rows, columns[rows, slots], entries, sides).T
+    except (np.linalg.LinAlgError, RuntimeError):
+        # The chance of ending has rounded to 0 somewhere. A tiny leak lets the rest be solved.
+        solved, steps = _solve(rows, columns[rows, slots], entries * (1 - 1e-15), sides).T
     sound = (steps > 0.5) & (steps < ENDLESS_STEPS) | (problem.gamma < 1)
     values[states] = np.where(sound, solved, -np.inf)
     return Chain(values, float(steps.max(where=sound, initial=1)))
@@ -92,16 +96,14 @@ def solve_chain(problem: Problem, weights: Floats) -> Chain:
 def _solve(rows: Ints, columns: Ints, entries: Floats, sides: Floats) -> Floats:
     """x = sides + P x. Eliminating without pivots keeps even the tiniest values accurate."""
     size = len(sides)
-    # One rounding's worth of leak keeps a nearly endless chain from being exactly singular.
-    diagonal = 1 + np.finfo(float).eps
     if size <= DENSE_STATES:
-        transposed = diagonal * np.eye(size)
+        transposed = np.eye(size)
         np.subtract.at(transposed, (columns, rows), entries)
         return np.linalg.inv(transposed).T @ sides
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
     moves = sparse.csc_array((entries, (rows, columns)), shape=(size, size))
-    matrix = sparse.csc_array(diagonal * sparse.eye_array(size) - moves)
+    matrix = sparse.csc_array(sparse.eye_array(size) - moves)
     factors = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return np.asarray(factors.solve(sides))

@@ -54,7 +54,7 @@ class Optimum:
     def policy(self) -> Ints:
         """One best action per state, or -1 if it is unbounded. Ties never cause a needless loop."""
         model, best = self.problem.model, self.best
-        policy = best.argmax(axis=1)
+        policy: Ints = best.argmax(axis=1)
         if self.problem.gamma == 1:
             policy = np.where(self._resting, self.limits.free.argmax(axis=1), policy)
             policy = np.where(self.finishing == QUIT, policy, self.finishing)
@@ -136,7 +136,7 @@ def mark_unbounded(values: Floats, limits: Limits) -> Floats:
 
 
 def _horizon(problem: Problem, values: Floats) -> float:
-    """A bound on the discounted number of steps that good policies take, or inf if none is known."""
+    """A bound on the discounted steps that good policies take, or inf if none is known."""
     if problem.gamma < 1:
         return 1 / (1 - problem.gamma)
     # If every step that goes on has a cost, a policy can afford only so many of them.

@@ -7,7 +7,7 @@ import numpy as np
 from gridkit import graph
 from gridkit.arrays import Bools
 from gridkit.planning.improvement import iterate_policy
-from gridkit.planning.problem import QUIT, Problem
+from gridkit.planning.problem import QUIT, Problem, chosen
 
 
 class Limits(NamedTuple):
@@ -71,8 +71,12 @@ def _paying(problem: Problem) -> tuple[Bools, int]:
         looping = ~np.isfinite(values)
         if not looping.any():
             break
-        pay = problem.gain[np.arange(model.live), policy]
-        cause = int(np.argmax(np.where(looping[: model.live], pay, -np.inf)))
+        pay = np.where(looping[: model.live], chosen(problem.gain, policy), -np.inf)
+        cause = int(np.argmax(pay))
+        for _ in range(min(model.live, 10_000)):  # from the way into the loop, onto the loop itself
+            chances = model.chance[min(cause, len(model.chance) - 1), policy[cause]]
+            ahead = model.successor[cause]
+            cause = int(ahead[np.argmax(chances * looping[ahead])])
         search = graph.search_backward(model.successor, model.possible, looping)
         paying |= search.depth[: model.live] >= 0
         allowed[paying] = False

@@ -8,6 +8,7 @@ import numpy as np
 
 from gridkit import graph, jit
 from gridkit.arrays import Bools, Floats, Ints
+from gridkit.jit.hints import with_shape
 from gridkit.planning.problem import TIE, UNDERFLOW, Problem, row_max
 from gridkit.planning.undiscounted import Limits
 
@@ -82,8 +83,9 @@ def _spread(
     work: int,
 ) -> bool:
     """Go on from `wave`, for about `work` backups. True once a whole pass has moved nothing."""
-    assert successor.shape[1] == chance.shape[2] == SLOTS
-    assert gain.shape[1] == chance.shape[1] == ACTIONS
+    successor = with_shape(successor, (len(gain), SLOTS))
+    gain = with_shape(gain, (len(gain), ACTIONS))
+    chance = with_shape(chance, (len(chance), ACTIONS, SLOTS))
     back, front, moves = wave[0], wave[1], wave[2]
     count = len(bands) - 1
     while work > 0:

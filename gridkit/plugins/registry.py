@@ -38,10 +38,11 @@ class Provider(NamedTuple):
 
     @property
     def origin(self) -> str:
-        if isinstance(self.source, EntryPoint):
-            package = self.source.dist
-            return f"{package.name} {package.version}" if package else self.source.value
-        return str(self.source or "this script")
+        # An entry point's class cannot be tested for: the importlib_metadata backport has its own.
+        if self.source is None or isinstance(self.source, Path):
+            return str(self.source or "this script")
+        package = self.source.dist
+        return f"{package.name} {package.version}" if package else self.source.value
 
 
 class Registry:

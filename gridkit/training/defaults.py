@@ -132,7 +132,7 @@ def on_policy_defaults(task: Task, options: Any = None) -> Defaults:
         if task.allowance < steps / 10:
             return Defaults(steps, "exponential:0.3:0.02", "exponential:0.5:0.02")
         return Defaults(steps, "exponential:0.02:0.0005", "exponential:0.1:0.002", start)
-    alpha = float(f"{min(0.2, max(2e-4, 0.1 / max(task.stakes, 0.1))):.1g}")
+    alpha = float(f"{min(0.02, max(4e-4, 0.04 / max(task.stakes, 0.1))):.1g}")
     steps = budget(5 * task.pairs * _sweeps(task) / alpha)
     if task.optimistic and task.allowance >= steps:
         return Defaults(steps, alpha, 0.0, task.ceiling or 0.0)

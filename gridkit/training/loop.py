@@ -46,7 +46,7 @@ class Tables(NamedTuple):
     success: Bools
     thresholds: Floats
     guide: Ints
-    """[bin, action]: the first slot that a draw in the bin can pick. It is nearly always the one."""
+    """[bin, action]: the first slot that a draw in the bin can pick, and nearly always does."""
     starts: Ints
     start_thresholds: Floats
     luck: Ints

@@ -27,7 +27,7 @@ class Schedule(NamedTuple):
             # numpy's own power rounds differently on different processors.
             return np.array([self.first * (self.last / self.first) ** x for x in done.tolist()])
         if self.kind == "linear":
-            return self.first * (1 - done) + self.last * done
+            return np.asarray(self.first * (1 - done) + self.last * done)
         return np.full(len(progress), self.first)
 
     def __str__(self) -> str:

@@ -122,6 +122,10 @@ class Session:
         job = self.job
         if job.engine != "auto" or job.world.model is None:
             return job.engine == "compiled"
+        # Python notices slips, such as a variable read before it is set, that compiled code would
+        # run through in silence, so every new rule takes its first steps interpreted.
+        if not kernel.compiled and not kernel.interpreted_seconds:
+            return False
         # An episode budget's cost is unknown, so it is judged by the time already spent.
         ahead = (self.total - self.spent) / (self.pace or 1 / INTERPRETED_STEP_SECONDS)
         return not kernel.failure and kernel.worth_compiling(ahead)

@@ -163,8 +163,8 @@ class _Watcher:
         if step.cut:
             self.choices.clear()
         when = self.session.steps + 1, self.session.episodes + 1
-        outcome = greedy, float(step.reward), int(step.next_state)
-        self.moves.append(Move(*when, int(step.state), int(step.action), *outcome))
+        pair = int(step.state), int(step.action)
+        self.moves.append(Move(*when, *pair, greedy, float(step.reward), int(step.next_state)))
         self.silence += 1
         if self.learner.after_step:
             updates = self._updates(self.learner.after_step, agent, step)

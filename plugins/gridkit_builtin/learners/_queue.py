@@ -1,4 +1,4 @@
-"""A priority queue of numbered items in plain arrays: a binary heap that knows each item's place."""
+"""A priority queue of numbered items in arrays: a binary heap that knows each item's place."""
 
 from typing import NamedTuple
 

@@ -9,15 +9,17 @@ import numpy as np
 
 from gridkit.plugin import (
     Agent,
+    Defaults,
     Floats,
     Ints,
     Learner,
     Step,
     Task,
+    budget,
     greedy,
     hookimpl,
     nudge,
-    on_policy_defaults,
+    off_policy_defaults,
     random_below,
     step_size,
 )
@@ -28,6 +30,15 @@ class Twins(NamedTuple):
 
     q: Floats
     updates: Ints
+
+
+def defaults(task: Task, options: None) -> Defaults:
+    # One table's optimism can pick an action that the other knows is bad, so targets start low,
+    # and it takes long random exploring to correct them.
+    plain = off_policy_defaults(task)
+    if not task.deterministic:
+        return plain
+    return plain._replace(steps=budget(100 * plain.steps), epsilon="linear:1:0")
 
 
 def memory(task: Task, options: None) -> Twins:
@@ -55,6 +66,6 @@ def gridkit_learners() -> list[Learner]:
             summary,
             after_step=update,
             memory=memory,
-            defaults=on_policy_defaults,
+            defaults=defaults,
         )
     ]

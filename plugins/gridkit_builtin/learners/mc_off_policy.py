@@ -23,9 +23,7 @@ from gridkit_builtin.learners._starts import RandomStarts, default_share, start
 
 
 class Options(NamedTuple):
-    forget: (
-        Annotated[float, option("past weight lost per update; 0 in the book", ge=0, le=1)] | None
-    ) = None
+    forget: Annotated[float, option("old weight lost per update", ge=0, le=1)] | None = None
     random_starts: RandomStarts = None
 
 
@@ -42,7 +40,7 @@ def memory(task: Task, options: Options) -> Weights:
 
 def defaults(task: Task, options: Options) -> Defaults:
     # Returns from earlier, worse policies would otherwise stay in the average for good.
-    forget = 0.0 if task.by_hand else 0.5 if task.deterministic else 0.001
+    forget = 0.0 if task.by_hand else 1.0 if task.deterministic else 0.001
     chosen = {"forget": forget, "random_starts": default_share(task)}
     return monte_carlo_defaults(task)._replace(epsilon="exponential:0.3:0.01", options=chosen)
 

@@ -18,7 +18,7 @@ def update(agent: Agent, step: Step) -> None:
 
 def defaults(task: Task, options: None) -> Defaults:
     # A running mean would never forget its first targets, which were built on guesses.
-    rate = max(1 - task.gamma, 1 / (task.distance + 1) ** 2)
+    rate = max(1 - task.gamma, 0.7 / task.live)
     return prediction_defaults(task)._replace(alpha=f"visits:{rate:.2g}")
 
 

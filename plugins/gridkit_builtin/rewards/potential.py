@@ -1,4 +1,8 @@
-"""Potential-based shaping by distance to the goal (Ng, Harada and Russell, 1999)."""
+"""Potential-based shaping by distance to the goal (Ng, Harada and Russell, 1999).
+
+A state's potential is what the shortest walk to a goal would earn if every step were an ordinary
+one. Bare distance would misjudge far cells, because the discount caps what a long walk can cost.
+"""
 
 from typing import Annotated, NamedTuple
 
@@ -8,14 +12,23 @@ from gridkit.plugin import Floats, RewardScheme, Scheme, Step, World, hookimpl, 
 
 
 class Options(NamedTuple):
-    scale: Annotated[float, option("potential lost per step from the goal", ge=0, le=1e9)] = 1.0
+    scale: Annotated[float, option("multiplies the potential", ge=0, le=1e6)] = 1.0
 
 
 def potentials(world: World, options: Options) -> Floats:
     """Terminal states keep a potential of 0; any other value would change the best policy."""
-    distance = world.table.goal_distance
+    model, gamma = world.table, world.gamma
     potential = np.zeros(world.states)
-    potential[: world.live] = -options.scale * np.where(distance < 0, distance.max() + 1, distance)
+    if model.success.any():
+        ordinary = model.reward[~model.success]
+        step = np.median(ordinary) if len(ordinary) else 0.0
+        prize = model.reward[model.success].max()
+        if gamma < 1 and (model.successor[model.success] < world.live).all():
+            prize /= 1 - gamma  # a goal that ends nothing can be collected again and again
+        walk = np.where(model.goal_distance > 0, model.goal_distance - 1, model.goal_distance.max())
+        discounts = np.cumprod([1.0] + [gamma] * walk.max())
+        earnings = step * (np.cumsum(discounts) - discounts) + prize * discounts
+        potential[: world.live] = options.scale * earnings[walk]
     return potential
 
 

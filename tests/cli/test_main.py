@@ -1,0 +1,74 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from gridkit.cli import COMMANDS
+
+
+def test_run_json_has_the_promised_shape(cli):
+    done = cli("run", "--text", "S . . X / . G", "--json")
+    answer = json.loads(done.out, parse_constant=pytest.fail)
+    assert (answer["gamma"], answer["seed"]) == (0.9, 0)
+    assert answer["actions"] == ["up", "right", "down", "left"]
+    assert answer["values"] == [[89, 100, 89, 0], [100, 0, None, None]]
+    assert (answer["q"][0][1], answer["q"][1][2]) == (
+        [89, 79.10000000000001, 100, 79.10000000000001],
+        None,
+    )
+    assert answer["policy"] == [
+        [["right", "down"], ["down"], ["left"], None],
+        [["right"], *[None] * 3],
+    ]
+    assert answer["steps"] > answer["episodes"] > 0
+    assert answer["verdict"]["policy_value"] == answer["verdict"]["optimal_value"] == 89
+
+
+def test_an_endless_policy_is_null_in_json(cli):
+    answer = cli("run", "cliff", "--steps", 1, "--json").json
+    assert answer["verdict"]["policy_value"] is None
+
+
+def test_the_settings_in_use_are_printed(cli):
+    out = cli("run", "maze").out
+    for words in "gamma 0.9", "steps", "cut at 220", "alpha 1", "epsilon linear", "initial_q 100":
+        assert words in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["run"], "MAP or --text"),
+        (["run", "mze"], "Did you mean 'maze'"),
+        (["run", "S . G"], "--text"),
+        (["run", "maze", "--gamma", "2"], "gamma"),
+        (["run", "maze", "--set", "slip"], "NAME=VALUE"),
+        (["run", "maze", "--steps", "1,5"], "whole number"),
+        (["run", "maze", "-o", "missing/x.png"], "folder"),
+        (["run", "maze", "-o", "x.docx"], ".png"),
+        (["solve", "maze", "--method", "value"], "value-iteration"),
+        (["solve", "maze", "-p", "n=1"], "no option"),
+        (["evaluate", "maze", "--episodes", "5"], "--method td0"),
+        (["evaluate", "maze", "--method", "sarsa"], "not an estimator"),
+    ],
+)
+def test_wrong_input_is_status_two_with_a_message(cli, arguments, words):
+    done = cli(*arguments)
+    assert (done.status, done.out) == (2, "")
+    assert words in done.err
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(cli, command):
+    assert f" {command} " in cli(command, "--help").out
+
+
+def test_a_short_run_imports_nothing_heavy():
+    script = (
+        "import sys; from gridkit.cli import main\n"
+        "main(['run', 'maze', '--episodes', '200'], standalone_mode=False)\n"
+        "print('LOADED', *sorted({'numba', 'scipy', 'matplotlib', 'rich'} & set(sys.modules)))"
+    )
+    out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert out.stdout.splitlines()[-1] == "LOADED"

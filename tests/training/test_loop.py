@@ -1,0 +1,145 @@
+import os
+import signal
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import gridkit
+from gridkit import InputError
+from gridkit.plugin import Learner, action_chance, epsilon_greedy
+from gridkit.training import history
+from gridkit.training.agent import draw_bits, softmax
+from gridkit.training.job import Job
+from gridkit.training.session import Session
+from worlds import unit
+
+
+def test_the_generator_is_splitmix64():
+    # The reference implementation's first outputs from the state 1234567.
+    luck = np.array([1234567], np.uint64)
+    expected = [6457827717110365317, 3203168211198807973, 9817491932198370423]
+    assert [draw_bits(luck) for _ in expected] == [number >> 1 for number in expected]
+
+
+def test_greedy_on_a_zero_table_still_finds_the_goal():
+    result = gridkit.run(unit("S . . G"), epsilon=0, episodes=20)
+    assert result.history.successes.all()
+    assert result.verdict.optimal_value == pytest.approx(0.81)
+
+
+@pytest.mark.parametrize(
+    ("row", "given", "chances"),
+    [
+        ([0, 1, 1, 0], {"epsilon": 0}, [0, 0.5, 0.5, 0]),
+        ([1, 1, 0, 1], {"epsilon": 0.4}, [0.3, 0.3, 0.1, 0.3]),
+        ([2, 0, 2, 2, 2, 2], {"epsilon": 0}, [0.2, 0, 0.2, 0.2, 0.2, 0.2]),
+        ([0, 9, 0, 0], {"explore": "uniform"}, [0.25] * 4),
+        (2 * np.log([1, 2, 3, 4]), {"temperature": 2}, [0.1, 0.2, 0.3, 0.4]),
+    ],
+)
+def test_actions_are_drawn_with_their_chances(row, given, chances):
+    actions = ["up", "right", "down", "left", "stay", "up-left"][: len(row)]
+    agent = Job(unit("S G", actions=actions), "qlearning", given).new_agent(0)
+    agent = agent._replace(temperature=float(given.get("temperature", 0)))
+    act = softmax if agent.temperature else epsilon_greedy
+    act(agent, 0)  # a remembered list of best actions must not outlive a change
+    agent.q[0] = row
+    counts = Counter(act(agent, 0) for _ in range(6000))
+    assert [counts[a] / 6000 for a in range(len(row))] == pytest.approx(chances, abs=0.025)
+    assert [action_chance(agent, 0, a) for a in range(len(row))] == pytest.approx(chances)
+
+
+def test_a_cut_episode_bootstraps():
+    right = {"epsilon": 0, "alpha": 1, "steps": 1}
+    session = Session(Job(unit("S . G", max_steps=1, actions=["right"]), "qlearning", right), 0)
+    session.agent.q[1] = 1
+    session.run()
+    assert (session.agent.q[0, 0], session.history().cuts.tolist()) == (0.9, [1])
+
+
+def test_the_seed_fixes_every_source_of_chance():
+    world = unit("S . S / . X . / . . G", slip=0.3)
+    first, again, other = (gridkit.run(world, seed=s, steps=2000).learned for s in (7, 7, 8))
+    assert (first == again).all()
+    assert (first != other).any()
+
+
+@pytest.mark.parametrize("budget", [{"steps": 5000}, {"episodes": 150}])
+def test_engines_stops_and_tracing_give_the_same_bits(budget):
+    world = gridkit.load("frozenlake-8x8", {"rewards.step": -0.01})
+    given = {"alpha": "visits:0.1", "epsilon": "exponential:1:0.1", **budget}
+    straight = Session(Job(world, "qlearning", given, engine="compiled"), 0)
+    straight.run()
+    for how in {"engine": "interpreted"}, {"engine": "compiled", "trace": 40}:
+        result = gridkit.run(world, **given, **how)
+        assert result.learned.tobytes() == straight.agent.q.tobytes()
+        assert np.array_equal(result.history, straight.history())
+
+
+@pytest.mark.parametrize(
+    ("schedule", "expected"),
+    [
+        ("linear:1:0.2", [1, 0.8, 0.6, 0.4, 0.2]),
+        ("linear:1:0.2:0.5", [1, 0.6, 0.2, 0.2, 0.2]),
+        ("exponential:0.8:0.05", [0.8, 0.4, 0.2, 0.1, 0.05]),
+        ("visits", [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5]),
+        ("visits:0.5:0.4", [1, 2 / 3, 1 / 2, 0.4, 0.4]),
+    ],
+)
+def test_schedules(schedule, expected):
+    result = gridkit.run(unit("S G", actions=["right"]), episodes=5, alpha=schedule, trace=5)
+    assert [update.alpha for update in result.trace.updates] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"alpha": 0}, "above 0"),
+        ({"alpha": "nan"}, "above 0"),
+        ({"epsilon": 1.5}, "from 0 to 1"),
+        ({"epsilon": "linear:1"}, "linear:FROM:TO"),
+        ({"epsilon": "exponential:1:0"}, "cannot start or end at 0"),
+        ({"steps": 0}, "steps must be"),
+        ({"steps": 5, "episodes": 5}, "not both"),
+        ({"explor": "softmax"}, "Did you mean 'explore'"),
+        ({"explore": "uniform", "epsilon": 0.1}, "no effect"),
+        ({"seed": -1}, "seed"),
+        ({"algo": "mc-basic", "alpha": 0.1}, "does not use alpha"),
+        ({"algo": "td0"}, "gridkit evaluate"),
+    ],
+)
+def test_wrong_settings_are_explained(given, words):
+    with pytest.raises(InputError, match=words):
+        gridkit.run("maze", **given)
+
+
+def test_history_is_bounded_and_loses_nothing():
+    result = gridkit.run(unit("S G", actions=["right"]), episodes=10_000)
+    assert len(result.history.episodes) <= history.CAPACITY
+    assert result.history.episode[-1] == result.history.total_return.sum() == 10_000
+
+
+def test_replays_are_episodes_that_happened():
+    result = gridkit.run("maze", episodes=100)
+    assert (result.replays[0].episode, result.replays[-1].episode) == (1, 100)
+    for replay in result.replays:
+        assert replay.reward == result.history.returns[replay.episode - 1]
+        assert len(replay.states) == result.history.lengths[replay.episode - 1] + 1
+    assert (result.frames[-1].q == result.learned).all()
+
+
+def test_ctrl_c_keeps_what_was_learned():
+    def rule(agent, step):
+        agent.q[step.state, step.action] = 1
+        if agent.visits.sum() == 50:
+            os.kill(os.getpid(), signal.SIGINT)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = gridkit.run("maze", Learner("a", "", rule), steps=10**12, engine="interpreted")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert result.interrupted
+    assert result.learned.any()
+    assert "interrupted" in str(result)
