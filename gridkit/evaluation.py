@@ -81,9 +81,9 @@ class Evaluation(Tables):
             return self.estimate.settings.algo
         return "exact" if self.sweeps is None else "sweeps"
 
-    def to_dict(self) -> dict[str, Any]:
+    def _details(self) -> dict[str, Any]:
         names = "start_value", "method", "sweeps", "rms_error", "max_error", "error_bound"
-        whole = super().to_dict() | {name: getattr(self, name) for name in names}
+        whole = {name: getattr(self, name) for name in names}
         if sampled := self.estimate:
             whole |= {"seed": sampled.seed, "steps": sampled.steps, "episodes": sampled.episodes}
             whole["exact_values"] = self.world.on_grid(self.exact).tolist()

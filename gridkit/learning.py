@@ -88,7 +88,7 @@ def _train(session: Session, frames: list[Frame]) -> list[Replay]:
     replays = []
     # Most of the change comes early, so the stops are closest there.
     shares = np.linspace(0, 1, max(_frame_count(session) - 1, 4)) ** 3
-    for mark in np.unique((shares * 0.99 * session.total).astype(int)).tolist():
+    for mark in (shares * 0.99 * session.total).astype(int).tolist():
         if mark < session.spent:
             continue
         session.run_to(mark)

@@ -83,9 +83,9 @@ class Result(Tables):
 
         save_result(self, path)
 
-    def to_dict(self) -> dict[str, Any]:
-        names = "policy", "steps", "episodes", "seed", "interrupted"
-        whole = super().to_dict() | {name: getattr(self, name) for name in names}
+    def _details(self) -> dict[str, Any]:
+        names = "steps", "episodes", "seed", "interrupted"
+        whole = {name: getattr(self, name) for name in names}
         whole |= {"algo": self.settings.algo, "settings": self.settings._asdict()}
         whole["online_return"] = self.history.mean_return
         whole["verdict"] = self.verdict and self.verdict._asdict()

@@ -87,9 +87,9 @@ class Solution(Tables):
             f"The best policy never goes to the goal: looping at {place} is worth at least as much."
         )
 
-    def to_dict(self) -> dict[str, Any]:
-        names = "policy", "start_value", "method", "sweeps", "converged", "error_bound"
-        return super().to_dict() | {name: getattr(self, name) for name in names}
+    def _details(self) -> dict[str, Any]:
+        names = "start_value", "method", "sweeps", "converged", "error_bound"
+        return {name: getattr(self, name) for name in names}
 
     def view(self) -> View:
         method = self.method

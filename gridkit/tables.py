@@ -1,7 +1,9 @@
 """Values, action values and a policy: by state for code, and by cell for people."""
 
+from collections.abc import Callable
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from gridkit.arrays import Bools, Floats, Ints
@@ -47,19 +49,18 @@ class Tables(Viewable):
     @property
     def policy(self) -> list[list[list[str] | None]]:
         """[row][column]: the best actions' names, the followed one first; None if no choice."""
-        names = self.world.actions
-        listed: dict[tuple[int, bytes], list[str]] = {}
-        by_state = np.empty(self.world.states, object)
-        ties = map(bytes, np.ascontiguousarray(self.state_best).view(f"V{len(names)}").ravel())
-        for state, key in enumerate(zip(self.state_policy.tolist(), ties, strict=True)):
-            first, tied = key
-            if first >= 0:
-                if key not in listed:
-                    others = [name for k, name in enumerate(names) if tied[k] and k != first]
-                    listed[key] = [names[first], *others]
-                by_state[state] = listed[key].copy()
-        rows: list[list[list[str] | None]] = self.world.on_grid(by_state, None).tolist()
-        return rows
+        return [[cell and cell.copy() for cell in row] for row in self._policy_grid().tolist()]
+
+    def _policy_grid(self) -> np.ndarray:
+        """`policy` as an array, in which cells with the same choice share one list."""
+        names, first = self.world.actions, self.state_policy
+        choices = np.column_stack([first.astype(np.int16)[:, None].view(np.uint8), self.state_best])
+        keys = choices.view(f"V{choices.shape[1]}").ravel().tolist()
+        listed = {}
+        for key, state in dict(zip(keys, range(len(keys)), strict=True)).items():
+            tied = [k for k in np.flatnonzero(self.state_best[state]) if k != first[state]]
+            listed[key] = [names[k] for k in (first[state], *tied)] if first[state] >= 0 else None
+        return self.world.on_grid(np.fromiter(map(listed.get, keys), object, len(keys)), None)
 
     def to_frame(self) -> Any:
         """A pandas DataFrame with a row for each state: its cell, value, action and q."""
@@ -69,12 +70,27 @@ class Tables(Viewable):
 
     def to_dict(self) -> dict[str, Any]:
         """What `--json` prints. Numbers that are not finite become null there."""
-        values, q = self.values, self.q.tolist()
-        for row, column in np.argwhere(~np.isfinite(values)).tolist():
-            q[row][column] = None
-        world = self.world
+        return self._document(lambda row: row)
+
+    def to_json(self) -> bytes:
+        # Row by row, because a large map's numbers take ten times the memory as Python lists.
+        encode = msgspec.json.encode
+        return encode(self._document(lambda row: msgspec.Raw(encode(row))))
+
+    def _document(self, pack: Callable[[list[Any]], Any]) -> dict[str, Any]:
+        world, values = self.world, self.values
+        q = [
+            pack([cell if ok else None for cell, ok in zip(row.tolist(), finite, strict=True)])
+            for row, finite in zip(self.q, np.isfinite(values).tolist(), strict=True)
+        ]
         head = {"map": world.name, "gamma": world.gamma, "actions": list(world.actions)}
-        return head | {"values": values.tolist(), "q": q}
+        grids = {"values": [pack(row.tolist()) for row in values], "q": q}
+        grids["policy"] = [pack(row.tolist()) for row in self._policy_grid()]
+        return head | grids | self._details()
+
+    def _details(self) -> dict[str, Any]:
+        """The keys of `to_dict` beyond the tables."""
+        raise NotImplementedError
 
 
 def for_all_states(world: World, live: np.ndarray, terminal: Any) -> np.ndarray:

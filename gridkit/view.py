@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
+
 from gridkit.arrays import Bools, Floats, Ints
 
 if TYPE_CHECKING:
@@ -99,6 +101,12 @@ class Viewable:
 
     def view(self) -> View:
         raise NotImplementedError
+
+    def to_dict(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self.to_dict())
 
     def render(
         self, renderer: str | None = None, path: PathLike | None = None, **options: Any

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import msgspec
 
 from gridkit.cli.completion import complete_files, complete_renderers
 from gridkit.cli.inputs import bundle, params_option, plugin_option
@@ -109,19 +108,16 @@ def _extension(path: str) -> str:
     return Path(path).suffix.lower()
 
 
-def _as_json(answer: Any) -> bytes:
-    return msgspec.json.encode(answer.to_dict()) + b"\n"
-
-
 def _print_json(answer: Any) -> None:
-    _print(_as_json(answer))
+    _print(answer.to_json())
+    _print(b"\n")
 
 
 def _write_data(answer: Any, path: str) -> None:
     if is_saved_run(path):
         save_result(answer, path)
     elif _extension(path) == ".json":
-        write_atomically(path, _as_json(answer))
+        write_atomically(path, answer.to_json() + b"\n")
     else:
         from gridkit.storage.tidy import export_csv
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gridkit.arrays import Bools, Floats, Ints
-from gridkit.planning.chains import policy_values
+from gridkit.planning.chains import DENSE_STATES, policy_values
 from gridkit.planning.improvement import toward_an_end
-from gridkit.planning.problem import QUIT, TIE, UNDERFLOW, chosen, row_max
+from gridkit.planning.optimum import Optimum
+from gridkit.planning.problem import QUIT, TIE, UNDERFLOW, chosen, one_hot, row_max
 from gridkit.solution import exact_solution
 from gridkit.world import World
 
@@ -45,10 +46,14 @@ def best_actions(q: Floats) -> Bools:
 def grade(world: World, policies: Ints) -> Grade:
     """Grade a policy [live], or several [policy, live] at once."""
     model, optimum = world.table, exact_solution(world).optimum
-    values = policy_values(optimum.problem, policies)[..., : model.live]
     target = optimum.values[: model.live]
+    enough = target - 10 * TIE * (optimum.magnitude + UNDERFLOW)
+    if model.deterministic or model.live <= DENSE_STATES:
+        values = policy_values(optimum.problem, policies)[..., : model.live]
+    else:
+        values = np.apply_along_axis(_values_that_matter, -1, policies, optimum, enough)
     # Values that round alike only because the discount hides the goal do not count as a match.
-    optimal = (values >= target - 10 * TIE * (optimum.magnitude + UNDERFLOW)) & ~optimum.hidden
+    optimal = (values >= enough) & ~optimum.hidden
     optimal |= ~np.isfinite(target)
     start_value = np.asarray(model.at_start(values) + optimum.problem.offset)
     return Grade(
@@ -57,3 +62,17 @@ def grade(world: World, policies: Ints) -> Grade:
         np.asarray((optimal | ~model.reachable).all(axis=-1)),
         ~optimal & ~chosen(optimum.best, policies),
     )
+
+
+def _values_that_matter(policy: Ints, optimum: Optimum, enough: Floats) -> Floats:
+    """Exact values where the policy can go from a start, and an upper bound elsewhere.
+
+    The bound serves only if it already shows that the policy is not optimal everywhere.
+    """
+    problem, model = optimum.problem, optimum.problem.model
+    bound = chosen(optimum.q, policy)
+    needed = np.ones(model.live, bool)
+    if ((bound < enough) & model.reachable).any():
+        needed = model.reachable_through(model.slot_chances(one_hot(policy, model.actions)) > 0)
+    exact = policy_values(problem, np.where(needed, policy, QUIT))[: model.live]
+    return np.where(needed, exact, bound)

@@ -64,7 +64,7 @@ def solve_chain(problem: Problem, weights: Floats) -> Chain:
     chances = model.slot_chances(weights)
     gain = (weights * problem.gain).sum(axis=1)
     values = np.zeros(model.states)
-    unknown = np.ones(model.live, bool)
+    unknown = np.asarray(weights.any(axis=1))
     if problem.gamma == 1:
 
         def reaching(targets: np.ndarray) -> np.ndarray:

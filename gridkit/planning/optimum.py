@@ -20,6 +20,9 @@ from gridkit.planning.problem import (
 from gridkit.planning.undiscounted import Limits, find_limits
 from gridkit.planning.wavefront import sweep_outward
 
+# Past this many backups per state, policy iteration is the quicker way to finish.
+PATIENCE = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
@@ -101,8 +104,11 @@ def find_optimum(problem: Problem, limits: Limits | None = None) -> Optimum:
     limits = limits or find_limits(problem)
     if model.live <= DENSE_STATES:
         return by_policy_iteration(problem, limits, toward_goal(model, limits.safe))
-    horizon = min(_horizon(problem, np.zeros(1)), 1e9) if problem.gamma < 1 else 10 * model.live
-    values = sweep_outward(problem, limits, TOLERANCE / 2 / horizon)
+    horizon = _horizon(problem, np.zeros(1))
+    # Where no residual can prove the values, policy iteration has to finish anyway.
+    patience = PATIENCE if np.isfinite(horizon) else PATIENCE // 10
+    horizon = horizon if problem.gamma < 1 else 10 * model.live
+    values = sweep_outward(problem, limits, TOLERANCE / 2 / horizon, patience)
     return certified(Optimum(problem, limits, mark_unbounded(values, limits)))
 
 

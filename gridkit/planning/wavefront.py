@@ -12,13 +12,16 @@ from gridkit.jit.hints import with_shape
 from gridkit.planning.problem import TIE, UNDERFLOW, Problem, row_max
 from gridkit.planning.undiscounted import Limits
 
-# Past this many backups per state, policy iteration is the quicker way to finish.
-PATIENCE = 2000
 SMALLEST_BAND = 16
+# The wave waits for a band that is slow to settle, or all beyond it would be swept as often.
+WIDEST_WAVE = 120
 
 
-def sweep_outward(problem: Problem, limits: Limits, largest_change: float) -> Floats:
-    """Values that rise from below until none moves by more than `largest_change`."""
+def sweep_outward(problem: Problem, limits: Limits, largest_change: float, patience: int) -> Floats:
+    """Values that rise from below until none moves by more than `largest_change`.
+
+    It gives up after `patience` backups per state.
+    """
     model = problem.model
     order, bands = _order(problem)
     rank = np.full(model.states, model.live, np.uint32)
@@ -38,7 +41,7 @@ def sweep_outward(problem: Problem, limits: Limits, largest_change: float) -> Fl
     moving = np.ones(len(bands), bool)
     wave = np.zeros(3, np.int64)
     shape = {"ACTIONS": model.actions, "SLOTS": chance.shape[2], "SHARED": len(chance) == 1}
-    for _ in range(PATIENCE // 50):
+    for _ in range(patience // 50):
         seconds = 20 * model.live * chance[0].size * 6e-7
         sweep = jit.choose(_spread, seconds, **shape)
         tables = successor, gain, chance, problem.gamma, values
@@ -93,7 +96,7 @@ def _spread(
             if moves == 0:
                 return True
             back = front = moves = 0
-        if front < count:
+        if front < min(count, back + WIDEST_WAVE):
             moving[front] = True
             front += 1
         first, back = back, front
