@@ -1,6 +1,6 @@
 """Steps per second of gridkit's Gymnasium environments, each in turn with its peer.
 
-python tests/benchmarks/environments.py    (pip install envpool, for the second peer)
+The second peer runs in this process, so it needs `pip install envpool` here.
 """
 
 import os
@@ -71,7 +71,3 @@ def main():
     runners = {name: partial(walk_together, env, batches) for name, env in envs.items()}
     ratio = race(runners, batches.size)
     print(f"  {ratio:.1f}x (target 10x)" if ratio else "  envpool is not installed: no ratio")
-
-
-if __name__ == "__main__":
-    main()

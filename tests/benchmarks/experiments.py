@@ -2,29 +2,14 @@
 
 import os
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
+
+import harness
 
 CLIFF = "compare cliff --algo sarsa,qlearning --alpha 0.5 --epsilon 0.1"
 
 
 def command(arguments, cores=None):
-    """Seconds, and the peak memory in MB of the largest process."""
-    with tempfile.TemporaryDirectory() as folder:
-        began = time.perf_counter()
-        process = subprocess.Popen(
-            [sys.executable, "-m", "gridkit", *arguments.split()],
-            cwd=folder,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            preexec_fn=cores and (lambda: os.sched_setaffinity(0, cores)),
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        assert status == 0, arguments
-        return time.perf_counter() - began, usage.ru_maxrss / 1024
+    return harness.command(*arguments.split(), cores=cores)
 
 
 def scaling(arguments, repeats):
@@ -52,7 +37,3 @@ def main():
         )
         peaks = f"{small:.0f} MB at 1,000 runs, {large:.0f} MB at 10,000"
         print(f"Peak memory of the largest process, --jobs {jobs}: {peaks} (target: flat)")
-
-
-if __name__ == "__main__":
-    main()
