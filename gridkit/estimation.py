@@ -14,6 +14,7 @@ from gridkit.training.job import Engine, Job
 from gridkit.training.session import Session
 from gridkit.training.settings import Settings
 from gridkit.training.trace import Trace, record_trace
+from gridkit.validation import whole_number
 from gridkit.view import Chart, Series, Table, View, Viewable
 from gridkit.wording import counted, number
 from gridkit.world import World
@@ -31,11 +32,14 @@ class Estimate(NamedTuple):
     seed: int
     steps: int
     episodes: int
+    cut_share: float
     chart: Chart
     trace: Trace
+    interrupted: bool
 
     def facts(self) -> list[str]:
         spent = f"{counted(self.steps, 'step')}, {counted(self.episodes, 'episode')}"
+        spent += ", interrupted" if self.interrupted else ""
         return [f"seed {self.seed}, {spent}, starts {self.starts}, {self.settings.describe()}"]
 
 
@@ -113,10 +117,21 @@ def estimate(
     with session.watched():
         traced = record_trace(session, trace)
         points = [(session.spent, np.sqrt(np.mean(error**2))) for error in _errors(session, exact)]
+    cut_share = float(session.history().cuts.sum() / max(session.episodes, 1))
     spent, rms = np.array(points).T
     chart = Chart("RMS error", _unit(job.settings), "rms", [Series(job.settings.algo, spent, rms)])
-    visits, counts = session.agent.visits.sum(axis=1), (session.steps, session.episodes)
-    return Estimate(session.agent.v, visits, job.settings, starts, seed, *counts, chart, traced)
+    visits, counts = session.agent.visits.sum(axis=1), (session.steps, session.episodes, cut_share)
+    return Estimate(
+        session.agent.v,
+        visits,
+        job.settings,
+        starts,
+        seed,
+        *counts,
+        chart,
+        traced,
+        session.interrupted,
+    )
 
 
 def study(
@@ -129,8 +144,7 @@ def study(
     engine: Engine,
     seeds: int,
 ) -> Study:
-    if not 2 <= seeds <= MAX_SEEDS:
-        raise InputError(f"seeds must be from 2 to {MAX_SEEDS:,}, not {seeds}")
+    seeds = whole_number("seeds", seeds, 2, MAX_SEEDS)
     given = given if "steps" in given else {"episodes": STUDY_EPISODES, **given}
     jobs = [_prepare(world, chances, method, given, engine)[0] for method in methods]
     if len({_unit(job.settings) for job in jobs}) > 1:

@@ -20,6 +20,7 @@ from gridkit.plugins.contracts import Learner
 from gridkit.policies import read_policy
 from gridkit.tables import Tables, for_all_states
 from gridkit.training.job import Engine
+from gridkit.validation import whole_number
 from gridkit.view import View
 from gridkit.wording import counted, number
 from gridkit.world import World
@@ -86,6 +87,7 @@ class Evaluation(Tables):
         whole = {name: getattr(self, name) for name in names}
         if sampled := self.estimate:
             whole |= {"seed": sampled.seed, "steps": sampled.steps, "episodes": sampled.episodes}
+            whole["interrupted"] = sampled.interrupted
             whole["exact_values"] = self.world.on_grid(self.exact).tolist()
             if sampled.trace.events:
                 whole["trace"] = sampled.trace.to_list(self.world)
@@ -105,6 +107,12 @@ class Evaluation(Tables):
             ]
         if not sampled and self.max_error > 1e-6:
             verdict[-1] += " Not converged."
+        if sampled and min(world.gamma**sampled.settings.max_steps, sampled.cut_share) > 0.01:
+            cap = sampled.settings.max_steps
+            verdict.append(
+                f"{sampled.cut_share:.0%} of episodes were cut at {cap:,} steps, so their returns "
+                f"lean on estimates. Try --set max_steps={100 * cap}."
+            )
         path: list[int] = []
         if (row_max(self.chances) > 0.5).all():
             route = find_route(world.table, self.state_policy[: world.live])
@@ -173,8 +181,7 @@ def evaluate(
     if not sampling and (given or seeds or trace):
         unused = next(iter(given), "seeds" if seeds else "trace")
         raise InputError(f"{unused} is for estimators", "Add, for example, --method td0.")
-    if sweeps is not None and sweeps < 0:
-        raise InputError("sweeps must be 0 or more")
+    sweeps = None if sweeps is None else whole_number("sweeps", sweeps, 0)
     if len(methods) > 1 and seeds is None:
         raise InputError("several estimators are compared over seeds", "Add --seeds 100.")
 

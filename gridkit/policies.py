@@ -72,11 +72,13 @@ def _borrowed(world: World, tables: Tables) -> Ints:
 def _from_array(world: World, policy: Any) -> Floats:
     actions = len(world.actions)
     try:
-        table = np.array(policy, float)
+        table = np.array(_chances_for_names(world, policy), float)
     except (TypeError, ValueError):
         table = np.zeros(0)
     if world.layout and table.shape == (*world.layout.shape, actions):
         table = table.reshape(-1, actions)[world.layout.cell_of[: world.live]]
+    elif table.shape == (1, world.live, actions):
+        table = table[0]
     if table.shape in ((world.live,), (world.states,)):
         table = one_hot(table, actions).astype(float)
     if table.shape in ((world.live, actions), (world.states, actions)):
@@ -87,6 +89,16 @@ def _from_array(world: World, policy: Any) -> Floats:
         "a policy array holds an action for each state, or chances that sum to 1",
         "Its shape is [state], [state, action] or [row, column, action].",
     )
+
+
+def _chances_for_names(world: World, policy: Any) -> Any:
+    """Rows of lists of names, as `.policy` and `--json` give them, follow each first name."""
+    if not isinstance(policy, list):
+        return policy
+    if policy and isinstance(policy[0], str):
+        return [float(name == policy[0]) for name in world.actions]
+    blank = [0.0] * len(world.actions)
+    return [blank if item is None else _chances_for_names(world, item) for item in policy]
 
 
 def _from_picture(world: World, picture: Picture) -> Ints:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from gridkit.arrays import Bools, Floats, Ints
 from gridkit.files import PathLike
 from gridkit.grading.grade import Grade, best_actions, grade, greedy_policy
@@ -70,7 +72,8 @@ class Result(Tables):
 
     @cached_property
     def route(self) -> Route:
-        return find_route(self.world.table, self.state_policy[: self.world.live])
+        policy = self.state_policy[: self.world.live]
+        return find_route(self.world.table, policy, int(self.grade.telling_start))
 
     @cached_property
     def verdict(self) -> Verdict | None:
@@ -125,14 +128,16 @@ class Result(Tables):
         lines = list(self.verdict.lines)
         if settings.reward and self.reshaped is not None:
             lines.append(describe_change(world, settings.reward, list(self.reshaped)))
+        wrong = for_all_states(world, self.grade.wrong, False) & ~self.unvisited
+        view = view._replace(verdict=lines, path=self.route.states, wrong=wrong)
+        if settings.reward:
+            # The exact tables are in the map's own reward, so they are no yardstick for these.
+            remark = "The values drawn are in the scheme's reward; all else is in the map's own."
+            rounding = 1e-13 * np.abs(world.table.reward).max()
+            values = np.where(np.abs(self.state_values) < rounding, 0, self.state_values)
+            return view._replace(facts=[*view.facts, remark], values=values)
         solution = exact_solution(world)
-        return view._replace(
-            verdict=lines,
-            path=self.route.states,
-            exact_values=solution.state_values,
-            exact_q=solution.state_q,
-            wrong=for_all_states(world, self.grade.wrong, False) & ~self.unvisited,
-        )
+        return view._replace(exact_values=solution.state_values, exact_q=solution.state_q)
 
     def __repr__(self) -> str:
         outcome = self.verdict.lines[0] if self.verdict else "no exact verdict"

@@ -22,6 +22,7 @@ from gridkit.planning.optimum import (
 from gridkit.planning.problem import Problem
 from gridkit.planning.undiscounted import Limits, find_limits, no_limits
 from gridkit.tables import Tables, for_all_states
+from gridkit.validation import whole_number
 from gridkit.view import View
 from gridkit.wording import counted, number
 from gridkit.world import World
@@ -136,8 +137,8 @@ def solve(
     method = method.replace("_", "-")
     if method not in METHODS:
         raise InputError(f"there is no method called '{method}'", suggest(method, METHODS))
-    if (sweeps or 0) < 0 or evaluation_sweeps < 1:
-        raise InputError("sweeps must be 0 or more, and evaluation sweeps 1 or more")
+    sweeps = None if sweeps is None else whole_number("sweeps", sweeps, 0)
+    evaluation_sweeps = whole_number("evaluation_sweeps", evaluation_sweeps, 1)
     note_if_unreachable(world)
     per_policy = {"policy-iteration": 10**9, "truncated-policy-iteration": evaluation_sweeps}
     if sweeps is not None:

@@ -9,12 +9,14 @@ from gridkit.errors import InputError, Place
 
 MAX_TOML_BYTES = 2**20
 
-_PART = r"""(?:"[^"\n]*"|'[^'\n]*'|[\w-]+)"""
-_STATEMENT = rf"(?m)^[ \t]*(\[)?[ \t]*({_PART}(?:[ \t]*\.[ \t]*{_PART})*)[ \t]*[\]=]"
+_PART = r"""(?:"[^"\n]*+"|'[^'\n]*+'|[\w-]++)"""
+_STATEMENT = rf"(?m)^[ \t]*+(\[)?[ \t]*+({_PART}(?:[ \t]*+\.[ \t]*+{_PART})*+)[ \t]*+[\]=]"
+# The TOML reader needs memory that grows with the square of a dotted key's length.
+_DEEP_KEY = rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}[ \t]*+(?:{_PART}[ \t]*+\.[ \t]*+){{200}}"
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
-    if re.search(rf"\.(?:[ \t]*{_PART}[ \t]*\.){{40}}[^\n]{{0,200}}[=\]]", text[:MAX_TOML_BYTES]):
+    if text.count(".") >= 200 and re.search(_DEEP_KEY, text):
         raise InputError("has a key with too many dots", place=Place(source))
     try:
         return tomllib.loads(text)

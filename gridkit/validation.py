@@ -1,13 +1,13 @@
 """Checking a user's value against a type, with the complaint put in plain words."""
 
 import math
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 from msgspec import inspect
 
-from gridkit.errors import suggest
+from gridkit.errors import InputError, suggest
 
 
 class Invalid(ValueError):
@@ -28,6 +28,14 @@ def convert(value: Any, kind: Any) -> Any:
         if not isinstance(converted, float) or math.isfinite(converted):
             return converted
     return msgspec.convert(_checked(value, inspect.type_info(kind), ()), kind)
+
+
+def whole_number(name: str, value: Any, least: int, most: int | None = None) -> int:
+    """An argument of the Python API, checked."""
+    try:
+        return int(convert(value, Annotated[int, msgspec.Meta(ge=least, le=most)]))
+    except Invalid as error:
+        raise InputError(f"{name} {error.problem}") from None
 
 
 def describe(kind: Any) -> str:
@@ -99,7 +107,7 @@ def _expected(info: inspect.Type) -> str:
     if isinstance(info, inspect.IntType | inspect.FloatType):
         noun = "a whole number" if isinstance(info, inspect.IntType) else "a number"
         if info.ge is not None and info.le is not None:
-            return f"{noun} from {info.ge:g} to {info.le:g}"
+            return f"{noun} from {info.ge:,.8g} to {info.le:,.8g}"
         bounds = {"at least": info.ge, "above": info.gt, "at most": info.le, "below": info.lt}
         limits = [f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None]
         return f"{noun}, {' and '.join(limits)}" if limits else noun

@@ -83,7 +83,7 @@ class View(NamedTuple):
     best: Bools | None = None
     """[state, action]: the followed action, and those that tie with it."""
     path: Sequence[int] = ()
-    """The states along the policy's route from the first start."""
+    """The states along the policy's route from a start."""
     exact_values: Floats | None = None
     exact_q: Floats | None = None
     visits: Ints | None = None

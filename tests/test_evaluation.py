@@ -89,3 +89,13 @@ def test_estimators_approach_the_exact_values(method):
 def test_estimators_cover_cells_that_the_start_never_leads_to():
     found = gridkit.evaluate("standard-grid", ARROWS, "mc-first-visit", episodes=100)
     assert (found.estimate.starts, found.max_error < 1e-12) == ("anywhere", True)
+
+
+def test_cuts_that_skew_an_estimate_are_named():
+    found = gridkit.evaluate("cliff", "uniform", "mc-first-visit", episodes=10)
+    assert "of episodes were cut at 370 steps" in " ".join(found.view().verdict)
+
+
+def test_a_solutions_own_policy_is_a_policy():
+    best = gridkit.solve("russell-norvig")
+    assert gridkit.evaluate(best.world, best.policy).start_value == pytest.approx(best.start_value)

@@ -56,8 +56,15 @@ def test_an_unreachable_goal_is_part_of_the_verdict():
     assert "cannot be reached" in str(gridkit.run(gridkit.parse("S # G")).verdict)
 
 
-def test_at_gamma_one_a_learned_tie_with_a_bump_does_not_loop():
-    assert gridkit.run(unit("S . G", gamma=1)).verdict.optimal_everywhere
+def test_advice_can_be_followed():
+    stopped = str(gridkit.run("maze", "mc-basic", rounds=1).verdict)
+    assert "-p rounds=10" in stopped
+    assert "--epsilon" not in str(gridkit.run("maze", "mc-basic", steps=50).verdict)
+
+
+@pytest.mark.parametrize("reward", [None, "potential"])
+def test_at_gamma_one_a_learned_tie_with_a_bump_does_not_loop(reward):
+    assert gridkit.run(unit("S . G", gamma=1), reward=reward).verdict.optimal_everywhere
 
 
 def test_a_slippery_policy_value_by_hand():
@@ -65,3 +72,8 @@ def test_a_slippery_policy_value_by_hand():
     world = unit("S G", slip=0.2)
     right, up = grade(world, np.array([[1], [0]])).value
     assert (right, up) == pytest.approx((0.8 / (1 - 0.18), 0.1 / (1 - 0.81)))
+
+
+def test_with_several_starts_the_path_shown_is_one_that_fails():
+    verdict = gridkit.run(unit("S . G . S"), fixed(0, 1, 0, 0), steps=1).verdict
+    assert "path from (0, 4), one of 2 starts, loops" in str(verdict)

@@ -50,3 +50,10 @@ def wild_map(seed, gamma, size=6):
     if rng.random() < 0.3:
         keys |= {"wind": rng.integers(-1, 3, columns).tolist(), "gusts": bool(rng.integers(2))}
     return gridkit.parse("\n".join(map(" ".join, cells)), keys)
+
+
+def open_room(rows, columns):
+    """No walls, so very many paths tie."""
+    return "/".join(
+        ["S".ljust(columns, "."), *["." * columns] * (rows - 2), "G".rjust(columns, ".")]
+    )

@@ -46,6 +46,11 @@ class Commands(click.Group):
         except GridkitError as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(error.exit_status)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except OSError as error:
+            click.echo(f"error: {error}", err=True)
+            ctx.exit(1)
         except MemoryError:
             click.echo("error: there is not enough memory for this job", err=True)
             ctx.exit(1)

@@ -35,7 +35,7 @@ def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """Find the values of a given policy."""
     world = choice.world()
     answer = evaluate(world, options=output.other_params, **settings)
-    if isinstance(answer, Evaluation) and answer.estimate and not output.as_json:
-        for line in answer.estimate.trace.lines(world):
-            print(line)
-    output.deliver(answer)
+    sampled = answer.estimate if isinstance(answer, Evaluation) else None
+    output.deliver(answer, sampled.trace.lines(world) if sampled else ())
+    if sampled and sampled.interrupted:
+        raise SystemExit(1)

@@ -1,8 +1,10 @@
 """Where a command's answer goes: the terminal, JSON or files."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache, partial, wraps
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from gridkit.storage import EXTENSION, is_saved_run, save_result
 from gridkit.view import View
 
 DATA = {EXTENSION, ".csv", ".json"}
+FLAGS = {"steps", "episodes", "alpha", "epsilon"}
 
 
 class Output:
@@ -69,18 +72,21 @@ class Output:
     def _settings_for(self, declared: type | None) -> dict[str, Any]:
         return {name: v for name, v in self.settings.items() if name in options.fields(declared)}
 
-    def deliver(self, answer: Any) -> None:
+    def deliver(self, answer: Any, trace: Sequence[str] = ()) -> None:
         """Every destination is tried, so that one that fails does not lose the answer."""
         view = cache(answer.view)
         deliveries = [partial(_write_data, answer, path) for path in self.data_paths]
         if self.as_json:
             deliveries.append(partial(_print_json, answer))
+        elif trace:
+            is_report = self.drawings[-1][0].name == "ascii"  # other output must stay a whole file
+            deliveries.append(partial(click.echo, "\n".join(trace) + "\n", err=not is_report))
         deliveries += [partial(self._draw, view, *drawing) for drawing in reversed(self.drawings)]
         failures: list[Exception] = []
         for deliver in deliveries:
             try:
                 deliver()
-            except (GridkitError, BrokenPipeError) as error:
+            except (GridkitError, OSError) as error:
                 failures.append(error)
         for failure in failures[:-1]:
             click.echo(f"error: {failure}", err=True)
@@ -91,6 +97,8 @@ class Output:
         content = render(view(), renderer, path, self._settings_for(renderer.options))
         if path:
             click.echo(f"wrote {path}", err=True)
+        elif isinstance(content, str) and renderer.name != "ascii" and not sys.stdout.isatty():
+            _print(content.encode(errors="replace"))  # the same bytes as -o would write
         elif content is not None:
             _print(content)
 
@@ -134,6 +142,12 @@ def _print(content: str | bytes) -> None:
     sys.stdout.flush()
 
 
+def _protect_inputs(paths: Sequence[str], inputs: Sequence[str | None]) -> None:
+    for path, source in product(paths, filter(None, inputs)):
+        if os.path.realpath(path) == os.path.realpath(source) and Path(path).exists():
+            raise InputError(f"-o {path} would overwrite the file that is being read")
+
+
 def output_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --render, -o, --json, -p and --plugin. The command is given one `output` for them."""
 
@@ -162,7 +176,11 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
     def wrapper(
         render: str | None, paths: Sequence[str], as_json: bool, params: dict[str, Any], **rest: Any
     ) -> None:
-        name = click.get_current_context().command.name
+        context = click.get_current_context()
+        _protect_inputs(paths, [context.params.get(name) for name in ("source", "policy")])
+        if twice := [name for name in params if rest.get(name) is not None and name in FLAGS]:
+            raise InputError(f"{twice[0]} is given twice, by --{twice[0]} and by -p")
+        name = context.command.name
         saves = name == "run" or (name == "show" and is_saved_run(rest["choice"].source))
         command(output=Output(render, paths, as_json, params, saves), **rest)
 

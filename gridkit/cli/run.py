@@ -28,8 +28,6 @@ def command(choice: MapChoice, output: Output, **settings: Any) -> None:
     """
     world = choice.world()
     result = run(world, options=output.other_params, **settings)
-    if result.trace.events and not output.as_json:
-        print("\n".join(result.trace.lines(world)), end="\n\n")
-    output.deliver(result)
+    output.deliver(result, result.trace.lines(world))
     if result.interrupted:
         raise SystemExit(1)

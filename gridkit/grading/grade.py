@@ -23,18 +23,22 @@ class Grade(NamedTuple):
     """Optimal in every state that can be reached from a start."""
     wrong: Bools
     """[live]: states where the policy's own action is at fault."""
+    telling_start: Ints
+    """The first start from which the policy is not optimal, or else the first start."""
 
 
 def greedy_policy(world: World, q: Floats, visits: Ints) -> Ints:
-    """[live]: the first best action of a learned table [state, action]."""
-    q = q[: world.live]
-    policy: Ints = q.argmax(axis=1)
+    """[live]: a best action of a learned table [state, action]; of ties, the one most tried.
+
+    A value that was seldom tested can tie by accident, and lead to cells that were never learned.
+    """
+    tries = np.where(best_actions(q[: world.live]), visits[: world.live], -1)
+    policy: Ints = tries.argmax(axis=1)
     model = world.model
     if world.gamma == 1 and model and model.has_free_steps:
         # Standing still then ties with progress even in the true table, so among tied actions
-        # that the learner has tried and valued, one that gets on goes first.
-        tied = best_actions(q) & (visits[: world.live] > 0) & (q != 0)
-        onward = toward_an_end(model, tied, np.zeros(world.live, bool))
+        # that the learner has tried, one that gets on goes first.
+        onward = toward_an_end(model, tries > 0, np.zeros(world.live, bool))
         policy = np.where(onward == QUIT, policy, onward)
     return policy
 
@@ -61,6 +65,7 @@ def grade(world: World, policies: Ints) -> Grade:
         np.asarray(optimal[..., model.starts].all(axis=-1)),
         np.asarray((optimal | ~model.reachable).all(axis=-1)),
         ~optimal & ~chosen(optimum.best, policies),
+        model.starts[optimal[..., model.starts].argmin(axis=-1)],
     )
 
 

@@ -1,4 +1,4 @@
-"""Where a policy leads from the first start."""
+"""Where a policy leads from a start."""
 
 from typing import Literal, NamedTuple
 
@@ -24,6 +24,10 @@ class Route(NamedTuple):
 
     def describe(self, world: World) -> str:
         subject = "The path" if world.table.deterministic else "A likely path"
+        if len(world.table.starts) > 1:
+            subject += (
+                f" from {world.where(self.states[0])}, one of {len(world.table.starts):,} starts,"
+            )
         steps, place = counted(len(self.states) - 1, "step"), self.last_place(world)
         if self.outcome == "goal":
             return f"{subject} reaches the goal in {steps}."
@@ -33,31 +37,31 @@ class Route(NamedTuple):
         return f"{subject} loops at {place}{missed}."
 
 
-def find_route(model: Model, policy: Ints) -> Route:
+def find_route(model: Model, policy: Ints, start: int | None = None) -> Route:
     """The likeliest outcomes in turn or, if those only go round, the luckiest way to a goal."""
+    start = int(model.starts[0]) if start is None else start
     if model.deterministic:
-        return _walk(model, policy)
+        return _walk(model, policy, start)
     chances = model.slot_chances(one_hot(policy, model.actions))
-    route = _walk(model, chances.argmax(axis=1))
+    route = _walk(model, chances.argmax(axis=1), start)
     evenly_matched = np.sort(model.chance, axis=2)[..., -2:].std(axis=2).min() < 1e-9
     if route.outcome == "goal" or (route.outcome == "end" and not evenly_matched):
         return route
-    return _luckiest(model, chances) or route
+    return _luckiest(model, chances, start) or route
 
 
-def _luckiest(model: Model, chances: Floats) -> Route | None:
+def _luckiest(model: Model, chances: Floats, start: int) -> Route | None:
     scoring = model.success & (chances > 0)
     sources = np.pad(scoring.any(axis=1), (0, model.states - model.live))
     depth = graph.search_backward(model.successor, chances > 0, sources).depth
-    if depth[model.starts[0]] < 0:
+    if depth[start] < 0:
         return None
     ahead = depth[model.successor]
     nearer = scoring | ((ahead >= 0) & (ahead < depth[: model.live, None]))
-    return _walk(model, (chances * nearer).argmax(axis=1))
+    return _walk(model, (chances * nearer).argmax(axis=1), start)
 
 
-def _walk(model: Model, slots: Ints) -> Route:
-    state = int(model.starts[0])
+def _walk(model: Model, slots: Ints, state: int) -> Route:
     states, seen = [state], {state}
     while True:
         slot = slots.item(state)

@@ -78,9 +78,20 @@ def _headline(verdict: Verdict) -> str:
 
 
 def _more_training(result: Result) -> str:
+    options = result.settings.options
+    if result.settled:  # a larger budget would not be used
+        raised = [name for name in ("episodes_per_pair", "rounds") if name in options]
+        raised = raised[-1:] if result.world.table.deterministic else raised[:1]
+        return "".join(f"-p {name}={10 * options[name]}" for name in raised) or "other options"
     if result.settings.episodes:
         return f"--episodes {10 * result.settings.episodes}"
     return f"--steps {10 * (result.settings.steps or 0)}"
+
+
+def _more_exploring(result: Result) -> str:
+    settings = result.settings
+    usable = settings.explore == "epsilon-greedy" and "epsilon" not in settings.ignored
+    return _more_training(result) + (", or a larger --epsilon" if usable else "")
 
 
 def _noun(result: Result) -> str:
@@ -106,14 +117,15 @@ def _reasons(result: Result, verdict: Verdict) -> Iterator[str]:
     if distance > cap:
         yield f"Episodes are cut at {cap:,} steps, but the goal is {distance:,} away. Try {longer}."
     elif distance > 0 and not (result.visits[: world.live] * model.expect(model.success)).any():
-        yield f"The goal was never reached in training. Try {more}, or --reward potential."
+        hint = "" if result.settings.reward else ", or --reward potential"
+        yield f"The goal was never reached in training. Try {more}{hint}."
     cuts, episodes = history.cuts.sum(), history.episodes.sum()
     if cuts > episodes / 2 and distance <= cap and model.states > model.live:
         share = f"{cuts / episodes:.0%} of episodes"
         yield f"{share} were cut at {cap:,} steps. Try {longer}, or {more}."
     if verdict.unvisited_cells:
         unseen = f"{verdict.unvisited_cells:,} of {counted(model.reachable.sum(), _noun(result))}"
-        yield f"{unseen} were never visited. Try {more}, or a larger --epsilon."
+        yield f"{unseen} were never visited. Try {_more_exploring(result)}."
     if not verdict.wrong_cells:
         yield "Actions that look equally good lead round in a loop. Try a gamma below 1."
         return
@@ -133,5 +145,5 @@ def _off_the_path(result: Result, verdict: Verdict) -> str:
     unseen = f", and {verdict.unvisited_cells:,} never visited" if verdict.unvisited_cells else ""
     return (
         f"Off the path, {verdict.wrong_cells:,} of {total} have a wrong action{unseen}. "
-        f"Try {_more_training(result)}, or a larger --epsilon."
+        f"Try {_more_exploring(result)}."
     )

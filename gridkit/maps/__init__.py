@@ -1,7 +1,7 @@
 """Worlds from maps: by path, by bundled name, or from text."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +38,18 @@ def load(source: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -
         return import_environment(source, changes)
     if source == "-":
         return _build(read_document(read_text("-"), "stdin", Path(), changes), "stdin")
+    if str(source).lower().endswith(".npz"):
+        fix = "Draw it with gridkit show, or use it as gridkit evaluate MAP --policy FILE."
+        raise InputError(f"{source} is a saved run, not a map", fix)
     path = find_map(os.fspath(source))
     return _build(read_document(read_text(path), str(source), path.parent, changes), path.stem)
 
 
-def parse(text: str, overrides: Mapping[str, Any] | None = None, **keys: Any) -> World:
-    """A world from the text of a map: a bare picture, or TOML."""
+def parse(
+    text: str | Iterable[str], overrides: Mapping[str, Any] | None = None, **keys: Any
+) -> World:
+    """A world from the text of a map: a bare picture, or TOML, whole or as lines."""
+    text = text if isinstance(text, str) else "\n".join(text)
     return _build(read_document(text, "text", Path(), {**(overrides or {}), **keys}), "map")
 
 

@@ -81,14 +81,15 @@ def _tile(symbol: str, declared: dict[str, Any], picture: Picture) -> TileKeys:
 
 
 def _undeclared(symbol: str, picture: Picture, known: set[str]) -> InputError:
-    quoted = msgspec.json.encode(symbol.encode(errors="replace").decode()).decode()
+    place, symbol = picture.find(symbol), symbol[:20]
+    quoted = msgspec.json.encode(symbol).decode()
     fix = f"Use one of {' '.join(sorted(known)[:30])}, or declare it in TOML: [tiles.{quoted}]"
     if set(picture.symbols) <= set("SFHG#"):
         fix = "For a FrozenLake map, add --set extends=frozenlake\n" + fix
     elif symbol.isdigit():
         fix = "A number cell needs a sign, and a point for decimals: +1, -0.5\n" + fix
     invisible = "" if symbol.isprintable() else f" (U+{ord(symbol[0]):04X})"
-    return InputError(f"'{symbol}'{invisible} is not a known tile", fix, picture.find(symbol))
+    return InputError(f"'{symbol}'{invisible} is not a known tile", fix, place)
 
 
 def _check_consistent(symbol: str, tile: TileKeys, document: Document) -> None:

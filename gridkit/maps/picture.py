@@ -1,9 +1,11 @@
 """Text to a grid of symbols. What the symbols mean is decided elsewhere."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,7 +96,7 @@ def parse_picture(source: Source) -> Picture:
         line = _place(source, rows[short[0]], 0).line
         note(f"{source.name}, line {line}: row {short[0]} is short{others}; filled with wall")
     filled = "".join(line.ljust(width, "#") for line in lines)
-    codes = np.frombuffer(filled.encode("utf-32-le", "surrogatepass"), "<i4")
+    codes = _code_points(filled)
     present = np.bincount(codes) > 0
     spelled = {stand_in: symbol for symbol, stand_in in stand_ins.items()}
     symbols = [spelled.get(chr(code), chr(code)) for code in np.flatnonzero(present)]
@@ -110,7 +112,8 @@ def _parser() -> Lark:
 
 def _read_rows(source: Source, stand_ins: dict[str, str]) -> list[Row]:
     text = source.text[source.start : source.end]
-    _check_size(source, len(text) // 8 if not text.isascii() else 0, "characters")
+    if len(text) > MAX_CELLS and not text.isascii():
+        _check_size(source, _fewest_cells(text))
     parser = _parser().parse_interactive(text if text.isascii() else text.translate(_TWINS))
     counts = {"_BREAK": -1, "NUMBER": 0, "TILES": 0}
     for token in parser.iter_parse():
@@ -136,9 +139,30 @@ def _read_rows(source: Source, stand_ins: dict[str, str]) -> list[Row]:
     return rows
 
 
-def _check_size(source: Source, cells: int, unit: str = "cells") -> None:
+def _fewest_cells(text: str) -> int:
+    """A quick count, so that an oversize picture is refused before it is cut into characters."""
+    counts = np.zeros(sys.maxunicode + 1)
+    for start in range(0, len(text), 2**20):
+        codes = _code_points(text[start : start + 2**20])
+        counts += np.bincount(codes, minlength=len(counts))
+    cells = 0.0
+    for code in np.flatnonzero(counts).tolist():
+        character = chr(code).translate(_TWINS)
+        if character == "\u200d":  # it joins two characters into one
+            cells -= counts[code]
+        elif character not in GAPS + "/\n" and len(_characters("墙" + character)) == 2:
+            cells += counts[code] * len(_characters(character * 2)) / 2  # a flag takes two
+    # A number is one cell of several characters.
+    return int(cells) - 20 * min(MAX_NUMBERS, sum(map(text.count, "+-−＋－")))
+
+
+def _code_points(text: str) -> Ints:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4")
+
+
+def _check_size(source: Source, cells: int) -> None:
     if cells > MAX_CELLS:
-        problem = f"the picture has too many {unit}: the limit is 2048 x 2048 = {MAX_CELLS:,} cells"
+        problem = f"the picture has too many cells: the limit is 2048 x 2048 = {MAX_CELLS:,} cells"
         raise InputError(problem, place=Place(source.name))
 
 
@@ -178,7 +202,7 @@ def _offsets(row: Row) -> Iterator[int]:
 
 
 def _place(source: Source, row: Row, position: int) -> Place:
-    return source.place(next(x for i, x in enumerate(_offsets(row)) if i == row.indent + position))
+    return source.place(next(islice(_offsets(row), row.indent + position, None)))
 
 
 def _spaces_are_floor(source: Source, rows: list[Row]) -> bool:

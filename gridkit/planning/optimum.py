@@ -79,6 +79,9 @@ class Optimum:
 
     @cached_property
     def residual(self) -> float:
+        finite = np.isfinite(self.values[: self.problem.model.live])
+        if not (finite | self.limits.paying | self.limits.doomed).all():
+            return np.inf
         return self.problem.residual(self.values, row_max(self.q))
 
     @cached_property
@@ -121,17 +124,19 @@ def certified(rough: Optimum) -> Optimum:
 
 
 def by_policy_iteration(problem: Problem, limits: Limits, policy: Ints) -> Optimum:
-    """Policy iteration from any policy. At gamma 1, its endless loops are first led to an end."""
-    model = problem.model
+    """Policy iteration from any policy. At gamma 1, one that never ends is first led to an end."""
+    model, safe, resting = problem.model, limits.safe, limits.resting
     if problem.gamma < 1:
-        policy = np.maximum(policy, 0)
+        beginnings = [np.maximum(policy, 0)]
     else:
-        kept = one_hot(policy, model.actions) & limits.safe
-        policy = toward_an_end(model, kept, limits.resting)
-        if ((policy == QUIT) & ~limits.resting & limits.safe.any(axis=1)).any():
-            rescue = toward_an_end(model, limits.safe, limits.resting)
-            policy = np.where(policy == QUIT, rescue, policy)
-    _, values, rounds = iterate_policy(problem, policy, limits.safe, limits.resting)
+        direct = toward_an_end(model, safe, resting)
+        kept = toward_an_end(model, one_hot(policy, model.actions) & safe, resting)
+        # A policy can end in theory, yet take too long for float64; the direct one is the reserve.
+        beginnings = [np.where((kept == QUIT) & ~resting, direct, kept), direct]
+    for beginning in beginnings:
+        _, values, rounds = iterate_policy(problem, beginning, safe, resting)
+        if np.isfinite(values).all():
+            break
     return Optimum(problem, limits, mark_unbounded(values, limits), rounds)
 
 

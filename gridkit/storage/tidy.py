@@ -53,7 +53,9 @@ def _named(rows: Iterator[Mapping[str, Any]]) -> Rows:
 
 def _curves(view: View) -> Rows:
     if not view.charts:
-        raise InputError("there are no curves to write", "Curves need a finished episode.")
+        raise InputError(
+            "there are no curves to write", "Curves come from training that finished an episode."
+        )
     yield "chart", "series", "x_label", "x", "y_label", "y", "low", "high", "smoothed"
     for chart in view.charts:
         for line in chart.series:

@@ -31,7 +31,7 @@ class Task(NamedTuple):
     distance: int = 10
     """The most steps that any state is from a goal, at best."""
     ceiling: float | None = None
-    """No return can exceed this. None where starting from it would never wear off."""
+    """Just above any possible return. None where starting from it would never wear off."""
     stakes: float = 1.0
     """The worst reward, as a multiple of what a distant goal is worth."""
     by_hand: bool = False
@@ -83,6 +83,9 @@ def describe_task(world: World, rewards: Floats | None = None) -> Task:
     distance = distance if distance > 0 else 2 * math.isqrt(world.live)
     saving = max(0, -wage) * min(distance, 1 / (1 - gamma) if gamma < 1 else math.inf)
     worth = ((ceiling or prize) + saving) * gamma**distance
+    if ceiling is not None:
+        # Started at a round number, a guess could tie with a true value and never be put right.
+        ceiling = float(f"{ceiling + 0.0123 * max(ceiling, abs(wage)):.6g}")
     return Task(
         *sizes,
         outcomes=int((model.chance > 0).sum(axis=2).max()),
@@ -112,8 +115,8 @@ def off_policy_defaults(task: Task, options: Any = None) -> Defaults:
     start = task.ceiling or 0.0 if task.optimistic else 0.0
     if task.deterministic:
         # One sample says all there is to know, and optimism leads the agent to every pair.
-        steps = budget(max(5000, 10 * task.pairs * _sweeps(task) * (1 if task.optimistic else 10)))
-        return Defaults(steps, 1.0, "linear:1:0.1:0.5", start)
+        steps = budget(max(5000, task.pairs * _sweeps(task) * (12 if task.optimistic else 100)))
+        return Defaults(steps, 1.0, "linear:1:0.1:0.3", start)
     steps = budget(max(3e6, 100_000 * task.pairs))
     # alpha falls about as fast as the discount lets old targets be forgotten, or in a long run,
     # more slowly still, so that one early accident does not condemn an action.

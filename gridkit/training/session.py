@@ -11,12 +11,13 @@ import numpy as np
 
 from gridkit import jit
 from gridkit.arrays import Floats
-from gridkit.errors import InputError, PluginError, note
+from gridkit.errors import PluginError, note
 from gridkit.plugins.blame import blame
 from gridkit.progress import Progress
 from gridkit.training import history, loop
 from gridkit.training.history import History
 from gridkit.training.job import NEVER, Job
+from gridkit.validation import whole_number
 from gridkit.view import Replay
 
 INTERPRETED_STEP_SECONDS = 8e-6
@@ -25,15 +26,15 @@ BURST_SECONDS = 0.05
 
 class Session:
     def __init__(self, job: Job, seed: int) -> None:
-        if (
-            isinstance(seed, bool)
-            or not isinstance(seed, int | np.integer)
-            or not 0 <= seed < 2**63
-        ):
-            raise InputError(f"the seed must be a whole number from 0 to 2^63 - 1, not {seed!r}")
-        self.job, self.seed = job, int(seed)
-        self.agent, self.log = job.new_agent(seed), job.new_log()
-        self.arguments = self.agent, job.new_world(seed), job.new_scheme(), job.budget, self.log
+        self.job, self.seed = job, whole_number("the seed", seed, 0)
+        self.agent, self.log = job.new_agent(self.seed), job.new_log()
+        self.arguments = (
+            self.agent,
+            job.new_world(self.seed),
+            job.new_scheme(),
+            job.budget,
+            self.log,
+        )
         self.interrupted = self.compiled = False
         self.progress: Progress | None = None
         self.pace = 0.0

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gridkit import jit
-from gridkit.errors import InputError
 from gridkit.training import loop
 from gridkit.training.agent import Agent, Episode, Step, nudge
 from gridkit.training.session import Session
+from gridkit.validation import whole_number
 from gridkit.world import World
 
 MAX_UPDATES = 100_000
@@ -128,8 +128,7 @@ def _update_line(world: World, update: Update) -> str:
 
 def record_trace(session: Session, count: int) -> Trace:
     """Run the session until its learner has made `count` updates, and return those."""
-    if not isinstance(count, int) or not 0 <= count <= MAX_UPDATES:
-        raise InputError(f"trace must be a whole number from 0 to {MAX_UPDATES:,}, not {count}")
+    count = whole_number("trace", count, 0, MAX_UPDATES)
     if not count:
         return Trace()
     watcher = _Watcher(session, count)

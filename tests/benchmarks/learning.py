@@ -16,6 +16,12 @@ def maps(size, count, slip=0.0):
         yield gridkit.parse(text)
 
 
+def open_rooms(size):
+    for rows in size // 2, size:
+        floor = ["." * size] * (rows - 2)
+        yield gridkit.parse("/".join(["S".ljust(size, "."), *floor, "G".rjust(size, ".")]))
+
+
 def within_two_percent(verdict):
     return verdict.optimal_value - verdict.policy_value <= 0.02 * abs(verdict.optimal_value)
 
@@ -31,6 +37,7 @@ def report(algo, label, worlds, passes):
 
 def main():
     report("qlearning", "30x30, optimal", maps(30, 12), lambda v: v.optimal_from_start)
+    report("qlearning", "open rooms, optimal", open_rooms(30), lambda v: v.optimal_from_start)
     report("qlearning", "slippery 8x8, within 2%", maps(8, 12, 0.2), within_two_percent)
     report("qlearning", "frozenlake-8x8, within 2%", ["frozenlake-8x8"], within_two_percent)
     report("mc-basic", "15x15, optimal everywhere", maps(15, 12), lambda v: v.optimal_everywhere)

@@ -1,9 +1,11 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
+import gridkit
 from gridkit.cli import COMMANDS
 
 
@@ -32,7 +34,7 @@ def test_an_endless_policy_is_null_in_json(cli):
 
 def test_the_settings_in_use_are_printed(cli):
     out = cli("run", "maze").out
-    for words in "gamma 0.9", "steps", "cut at 220", "alpha 1", "epsilon linear", "initial_q 100":
+    for words in "gamma 0.9", "steps", "cut at 220", "alpha 1", "epsilon linear", "initial_q 101.23":
         assert words in out
 
 
@@ -48,6 +50,8 @@ def test_the_settings_in_use_are_printed(cli):
         (["run", "maze", "-o", "missing/x.png"], "folder"),
         (["run", "maze", "-o", "x.docx"], ".png"),
         (["solve", "maze", "--method", "value"], "value-iteration"),
+        (["run", "maze", "--alpha", "0.1", "-p", "alpha=0.5"], "twice"),
+        (["solve", "run.npz"], "gridkit show"),
         (["solve", "maze", "-p", "n=1"], "no option"),
         (["evaluate", "maze", "--episodes", "5"], "--method td0"),
         (["evaluate", "maze", "--method", "sarsa"], "not an estimator"),
@@ -72,3 +76,33 @@ def test_a_short_run_imports_nothing_heavy():
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert out.stdout.splitlines()[-1] == "LOADED"
+
+
+def test_an_output_cannot_replace_the_map(cli, tmp_path):
+    (tmp_path / "map.txt").write_text("S . G")
+    assert cli("run", tmp_path / "map.txt", "-o", tmp_path / "map.txt").status == 2
+    assert (tmp_path / "map.txt").read_text() == "S . G"
+
+
+def test_a_page_on_stdout_is_a_whole_utf8_file():
+    command = "run maze --steps 50 --trace 1 --render html --set title=迷宫"
+    done = subprocess.run(
+        [sys.executable, "-m", "gridkit", *command.split()],
+        capture_output=True,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        check=True,
+    )
+    page = done.stdout.decode()
+    assert page.lower().startswith("<!doctype") and "迷宫" in page
+    assert b"update 1" in done.stderr
+
+
+def test_a_closed_pipe_does_not_lose_the_saved_run(tmp_path):
+    command = "run maze --steps 2000 --trace 2000 -o run.npz"
+    reader, writer = os.pipe()
+    os.close(reader)
+    arguments = [sys.executable, "-m", "gridkit", *command.split()]
+    done = subprocess.run(arguments, stdout=writer, stderr=subprocess.PIPE, cwd=tmp_path)
+    os.close(writer)
+    assert b"Traceback" not in done.stderr
+    assert gridkit.load_result(tmp_path / "run.npz").steps == 2000

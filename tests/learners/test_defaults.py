@@ -3,7 +3,7 @@
 import pytest
 
 import gridkit
-from worlds import random_map
+from worlds import open_room, random_map
 
 MAIN = "qlearning", "mc-basic", "mc-incremental"
 OTHERS = "mc-exploring-starts", "mc-off-policy", "sarsa", "expected-sarsa", "nstep-sarsa"
@@ -21,8 +21,13 @@ def test_the_first_maps_are_solved(cli, tmp_path, algo):
         assert cli("run", source, "--algo", algo, "--json").json["verdict"]["optimal_from_start"]
 
 
-def test_qlearning_on_deterministic_maps():
-    found = verdicts("qlearning", [random_map(30, seed) for seed in range(20)])
+@pytest.mark.parametrize(
+    "world",
+    [lambda seed: random_map(30, seed), lambda seed: gridkit.parse(open_room(30 - seed, 30))],
+    ids=["random", "open"],
+)
+def test_qlearning_on_deterministic_maps(world):
+    found = verdicts("qlearning", map(world, range(20)))
     assert sum(verdict.optimal_from_start for verdict in found) >= 19
 
 

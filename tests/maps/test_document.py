@@ -38,6 +38,8 @@ MAP = 'map = "S . G"\n'
         (MAP + "title = “x”", 2, "plain quotes"),
         (MAP + 'extends = "mase"', 2, "Did you mean 'maze'"),
         ('map = """\nS . G\n\n"""\ngamma = "x"', 5, "gamma must be"),
+        pytest.param(MAP + " " * 10**5 + "\nfoo = 1", 3, "not a known key", id="spaces"),
+        pytest.param(MAP + "a." * 10**5 + "a = 1", 0, "too many dots", id="dots"),
         ("gamma = 0.5", 0, "no picture"),
         ("# # G", 0, "no cell to start on"),
         (" \n", 0, "empty"),

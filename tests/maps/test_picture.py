@@ -100,6 +100,8 @@ def test_a_pasted_frozenlake_map_works_as_the_error_suggests(cli):
 )
 def test_pictures_past_a_limit_are_refused(text):
     with pytest.raises(InputError, match="limit"):
+        gridkit.parse(text.replace(".", "⬜️"))
+    with pytest.raises(InputError, match="limit"):
         gridkit.parse(text)
 
 

@@ -7,7 +7,7 @@ from gridkit import InputError
 from gridkit.grading.grade import grade
 from gridkit.planning import optimum
 from gridkit.solution import METHODS
-from worlds import unit, wild_map
+from worlds import open_room, unit, wild_map
 
 every_method = pytest.mark.parametrize("method", METHODS)
 COSTLY = {"gamma": 1, "rewards.step": -1, "tiles.G.reward": -1}
@@ -165,3 +165,14 @@ def test_truncated_policy_iteration_lies_between_the_other_two():
     # From (3, 1), right is greedy at once; (3, 2) then stays on the target and is paid again.
     assert start_value("truncated-policy-iteration") == pytest.approx(1.9)
     assert gridkit.solve("maze", "value-iteration").sweeps == 9
+
+
+def test_policy_iteration_does_not_give_up_a_free_rest():
+    world = gridkit.parse(".S~/G.#", {"tiles.~.reward": 0}, gamma=1)
+    assert gridkit.solve(world, "policy-iteration").start_value == 99
+
+
+def test_policy_iteration_from_a_policy_that_all_but_never_ends():
+    world = gridkit.parse(open_room(10, 10), gamma=1, slip=0.1, slip_to="others")
+    found, swept = (gridkit.solve(world, m) for m in ("policy-iteration", "value-iteration"))
+    assert found.values == pytest.approx(swept.values, abs=1e-6)

@@ -70,3 +70,9 @@ def test_potential_shaping_speeds_up_learning():
         for reward in (None, "potential")
     )
     assert shaped.successes.sum() >= 10 > 3 * plain.successes.sum()
+
+
+def test_shaped_values_are_not_set_against_the_maps_own():
+    view = gridkit.run("maze", reward="potential", steps=500).view()
+    assert view.exact_values is view.exact_q is None
+    assert "scheme's reward" in view.facts[-1]
