@@ -1,6 +1,7 @@
 """The whole `solve` command against the better of two peers, each tuned for the map."""
 
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,9 @@ from harness import command, peer
 
 import gridkit
 
-SWEEPS = {"quantecon": (1, 4, 20, 60), "mdpsolver": (4, 20, 60, 200)}
+PEERS = "quantecon", "mdpsolver"
+# Sweeps per policy, and the starting value. Starting below -100 keeps far cells from all tying.
+SETTINGS = list(product((2, 4, 10, 20, 60), (-100, -101, -1000)))
 
 
 def field(size, goal):
@@ -21,14 +24,14 @@ def field(size, goal):
 
 
 def tuned(name, goal):
-    """The peer's best number of sweeps per policy, found on a smaller map of the same kind."""
+    """The peer's best settings, found on a smaller map of the same kind."""
     world = gridkit.parse(field(400, goal))
-    return min(SWEEPS[name], key=lambda k: peer("planners.py", world, name, k)["seconds"])
+    return min(SETTINGS, key=lambda pair: peer("planners.py", world, name, *pair)["seconds"])
 
 
 def main():
     for goal in "corner", "middle":
-        sweeps = {name: tuned(name, goal) for name in SWEEPS}
+        settings = {name: tuned(name, goal) for name in PEERS}
         for size in 800, 1000:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "field.grid")
@@ -39,8 +42,8 @@ def main():
             assert solution.error_bound <= 1e-6
             print(f"{size}x{size}, goal {goal}: {seconds:.2f} s, {memory:.0f} MB; ", end="")
             print("with --json {:.2f} s, {:.0f} MB (target 600 MB)".format(*as_json))
-            for name, k in sweeps.items():
-                answer = peer("planners.py", solution.world, name, k)
+            for name, pair in settings.items():
+                answer = peer("planners.py", solution.world, name, *pair)
                 assert np.abs(answer["values"] - solution.state_values).max() < 1e-5, name
                 theirs = answer["seconds"]
-                print(f"  {name}, k = {k}: {theirs:.1f} s: {theirs / seconds:.1f}x (target 5x)")
+                print(f"  {name} {pair}: {theirs:.1f} s: {theirs / seconds:.1f}x (target 5x)")

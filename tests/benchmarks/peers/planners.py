@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 
-def quantecon(successor, reward, chance, states, gamma, goal_distance, sweeps):
+def quantecon(successor, reward, chance, states, gamma, goal_distance, sweeps, worst):
     from quantecon.markov import DiscreteDP
     from scipy import sparse
 
@@ -25,11 +25,11 @@ def quantecon(successor, reward, chance, states, gamma, goal_distance, sweeps):
         np.r_[np.repeat(np.arange(live), 4), np.arange(live, states)],
         np.r_[np.tile(np.arange(4), live), np.zeros(ends, int)],
     )
-    start = np.r_[np.full(live, reward.min() / (1 - gamma)), np.zeros(ends)]
+    start = np.r_[np.full(live, worst), np.zeros(ends)]
     return problem.solve("mpi", start, epsilon=2e-6, max_iter=10**5, k=sweeps).v
 
 
-def mdpsolver(successor, reward, chance, states, gamma, goal_distance, sweeps):
+def mdpsolver(successor, reward, chance, states, gamma, goal_distance, sweeps, worst):
     import mdpsolver
 
     live, ends = len(successor), states - len(successor)
@@ -50,7 +50,7 @@ def mdpsolver(successor, reward, chance, states, gamma, goal_distance, sweeps):
         tranMatProbs=[[[1.0]] * 4] * ends + chances.tolist(),
         tranMatColumns=[[[end]] * 4 for end in range(ends)] + columns.tolist(),
     )
-    start = [0.0] * ends + [reward.min() / (1 - gamma)] * live
+    start = [0.0] * ends + [worst] * live
     model.solve(tolerance=1e-6, update="gs", parIterLim=sweeps, initValueVector=start)
     return np.array(model.getValueVector())[place]
 
@@ -63,10 +63,10 @@ def main():
     tables = [world[name] for name in ("successor", "reward", "chance")]
     solver, sweeps = globals()[sys.argv[3]], int(sys.argv[4])
     tiny = np.array([[1, 0, 0, 0]], np.int32), np.full((1, 4), -1.0), tables[2]
-    solver(*tiny, 2, 0.9, np.ones(1, int), sweeps)  # importing and compiling are not timed
+    solver(*tiny, 2, 0.9, np.ones(1, int), sweeps, -100.0)  # importing and compiling are not timed
     known = int(world["states"]), float(world["gamma"]), world["goal_distance"]
     began = time.perf_counter()
-    values = solver(*tables, *known, sweeps)
+    values = solver(*tables, *known, sweeps, float(sys.argv[5]))
     np.savez(sys.argv[2], seconds=time.perf_counter() - began, values=values)
 
 
