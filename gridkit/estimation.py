@@ -13,7 +13,8 @@ from gridkit.progress import Progress
 from gridkit.training.job import Engine, Job
 from gridkit.training.session import Session
 from gridkit.training.settings import Settings
-from gridkit.training.trace import Trace, record_trace
+from gridkit.training.trace import Trace
+from gridkit.training.tracing import record_trace
 from gridkit.validation import whole_number
 from gridkit.view import Chart, Series, Table, View, Viewable
 from gridkit.wording import counted, number

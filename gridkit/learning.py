@@ -12,7 +12,7 @@ from gridkit.result import Result
 from gridkit.solution import exact_solution, note_if_unreachable
 from gridkit.training.job import Engine, Job
 from gridkit.training.session import Session
-from gridkit.training.trace import record_trace
+from gridkit.training.tracing import record_trace
 from gridkit.view import Frame, Replay
 from gridkit.world import World
 

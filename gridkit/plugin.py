@@ -12,18 +12,13 @@ from gridkit.training.agent import (
     Episode,
     Scheme,
     Step,
-    action_chance,
     best_value,
-    epsilon_greedy,
-    expected_value,
     exploration,
-    greedy,
     nudge,
-    random,
-    random_below,
     state_visits,
     step_size,
 )
+from gridkit.training.choosing import action_chance, epsilon_greedy, expected_value, greedy
 from gridkit.training.defaults import (
     Defaults,
     Task,
@@ -33,6 +28,7 @@ from gridkit.training.defaults import (
     on_policy_defaults,
     prediction_defaults,
 )
+from gridkit.training.luck import random, random_below
 from gridkit.view import Chart, Frame, Replay, Series, Table, View
 from gridkit.world import ARROWS, ASCII_ARROWS, HEADINGS, Layout, Tile, World
 

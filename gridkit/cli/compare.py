@@ -9,7 +9,7 @@ from gridkit.experiments.comparison import compare
 from gridkit.experiments.runs import CHECKPOINTS
 
 jobs_option = click.option(
-    "-j", "--jobs", type=Count(), help="How many processes.  [default: all cores, if it pays]"
+    "-j", "--jobs", type=Count(), help="How many cores.  [default: all, if it pays]"
 )
 
 

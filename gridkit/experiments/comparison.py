@@ -164,7 +164,7 @@ def compare(
     """Run each learner with seeds 0 to `seeds` - 1, exactly as `gridkit.run` would.
 
     An option goes to the learners that have it. One learner's own are written
-    `"qlearning:alpha=0.5"` or `("qlearning", {"alpha": 0.5})`. `jobs` is the number of processes;
+    `"qlearning:alpha=0.5"` or `("qlearning", {"alpha": 0.5})`. `jobs` is the number of cores;
     by default, a comparison that is large enough uses all cores.
     """
     check_jobs(jobs)

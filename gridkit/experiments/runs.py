@@ -129,12 +129,27 @@ class Runner:
         began, batch = time.perf_counter(), Batch([], [])
         for seed in seeds:
             try:
-                self._measure(Session(self.job, seed), batch)
+                self._measure(self._session(seed), batch)
             except GridkitError as error:
                 batch.runs.append(Run(seed, error=error.problem))
             except MemoryError:
                 batch.runs.append(Run(seed, error="there is not enough memory for this run"))
         return batch._replace(seconds=time.perf_counter() - began)
+
+    def compiles(self) -> bool:
+        """Whether every step runs as machine code, which shares nothing and needs no GIL."""
+        session = self._session(0)
+        if self.setup.world.model and self.job.engine != "interpreted":
+            session.run(steps=1)
+        return session.compiled
+
+    def _session(self, seed: int) -> Session:
+        job, session = self.job, Session(self.job, seed)
+        if job.kernel is None and job.engine == "auto" and job.world.model:
+            # One run alone may look too short to compile.
+            job.kernel = jit.kernel_for(job.train, *session.arguments)
+            job.kernel.interpreted_seconds += self.steps_ahead * INTERPRETED_STEP_SECONDS
+        return session
 
     def _measure(self, session: Session, batch: Batch) -> None:
         run, gaps = Run(session.seed), np.empty(0)
@@ -150,11 +165,7 @@ class Runner:
             batch.details.append((gaps, binned(history, self.edges, self.setup.unit)))
 
     def _train_and_grade(self, session: Session) -> tuple[Run, Floats]:
-        job, world, agent = self.job, self.setup.world, session.agent
-        if job.kernel is None and job.engine == "auto":
-            # One run alone may look too short to compile.
-            job.kernel = jit.kernel_for(job.train, *session.arguments)
-            job.kernel.interpreted_seconds += self.steps_ahead * INTERPRETED_STEP_SECONDS
+        world, agent = self.setup.world, session.agent
         steps, grades, policies = [], [], []
         for mark in self.marks:
             session.run_to(mark)

@@ -5,10 +5,10 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 from gridkit.errors import InputError, note
 from gridkit.experiments.runs import Batch, Run, Runner, Setup
@@ -22,6 +22,7 @@ RUN_SECONDS, STEP_SECONDS = 5e-4, 1e-8
 WORTH_WORKERS_SECONDS = 2.0
 # Work that looked small goes to workers after all once it has taken this long.
 PATIENCE_SECONDS = 4.0
+THREAD_STEPS = 200_000
 CRASHED = "its worker process crashed, or was killed for lack of memory"
 
 
@@ -114,7 +115,28 @@ class Workload:
 
             jobs = cpu_count()
         workers = min(jobs or 1, left)
-        yield from self._on_workers(workers) if workers > 1 else self._here()
+        if workers <= 1:
+            yield from self._here()
+        elif runners := self._runners_for_threads(workers):
+            calls = (partial(_run_on_thread, task, runners[task.setting]) for task in self.tasks)
+            try:
+                yield from _in_parallel(calls, workers, "threading")
+            finally:  # after Ctrl-C or a failure, threads would otherwise work on
+                for runner in runners:
+                    runner.job.abandoned = True
+        else:
+            yield from self._on_workers(workers)
+
+    def _runners_for_threads(self, workers: int) -> list[Runner]:
+        """Long compiled runs hardly hold the GIL, and threads start at once.
+
+        A sweep keeps to processes, so that a plugin that crashes takes only its own runs with it.
+        """
+        long = all(setup.likely_steps >= THREAD_STEPS * workers for setup in self.setups)
+        if not (long and self.detailed):
+            return []
+        runners = [self._runner(setting) for setting in range(len(self.setups))]
+        return runners if all(runner.compiles() for runner in runners) else []
 
     def _here(self) -> Finished:
         for task in self.tasks:
@@ -133,7 +155,7 @@ class Workload:
 
         while True:
             try:
-                for task, batch in self._in_parallel(noted(), workers):
+                for task, batch in self._in_processes(noted(), workers):
                     del sent[task.setting, task.seeds[0]]
                     yield task, batch
                 return
@@ -142,28 +164,30 @@ class Workload:
                 sent.clear()
             for task in caught:
                 try:
-                    yield from self._in_parallel(iter([task]), workers)
+                    yield from self._in_processes(iter([task]), workers)
                 except TerminatedWorkerError:
                     yield task, task.crashed()
 
-    def _in_parallel(self, tasks: Iterator[Task], workers: int) -> Finished:
-        from joblib import Parallel, delayed
-
-        parallel = Parallel(
-            workers,
-            "loky",
-            return_as="generator_unordered",
-            batch_size=1,
-            initializer=_become_worker,
-            initargs=(os.getpid(),),
+    def _in_processes(self, tasks: Iterator[Task], workers: int) -> Finished:
+        calls = (partial(_run_task, task, self.parcel(task.setting)) for task in tasks)
+        return _in_parallel(
+            calls, workers, "loky", initializer=_become_worker, initargs=(os.getpid(),)
         )
-        results = parallel(delayed(_run_task)(task, self.parcel(task.setting)) for task in tasks)
-        try:
-            for finished in results:  # noqa: UP028 (`yield from` would do the closing itself)
-                yield finished
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib objects to stopping early
-                results.close()
+
+
+def _in_parallel(
+    calls: Iterator[Callable[[], tuple[Task, Batch]]], workers: int, backend: str, **options: Any
+) -> Finished:
+    from joblib import Parallel, delayed
+
+    parallel = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, **options)
+    results = parallel(delayed(call)() for call in calls)
+    try:
+        for finished in results:  # noqa: UP028 (`yield from` would do the closing itself)
+            yield finished
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib objects to stopping early
+            results.close()
 
 
 def check_jobs(jobs: int | None, scheduler: str | None = None) -> None:
@@ -171,6 +195,10 @@ def check_jobs(jobs: int | None, scheduler: str | None = None) -> None:
         raise InputError("give --jobs or --scheduler, not both: a cluster uses all its workers")
     if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MAX_JOBS):
         raise InputError(f"jobs must be from 1 to {MAX_JOBS}, not {jobs}", "Omit it for all cores.")
+
+
+def _run_on_thread(task: Task, runner: Runner) -> tuple[Task, Batch]:
+    return task, runner.run(task.seeds)
 
 
 def _run_task(task: Task, parcel: Parcel) -> tuple[Task, Batch]:

@@ -1,10 +1,8 @@
-"""What a rule is handed, and the helpers that it may call. All of it compiles."""
+"""What a rule is handed, and the helpers that read and update its tables. All of it compiles."""
 
-import math
 from typing import Any, NamedTuple
 
 from gridkit.arrays import Floats, Ints
-from gridkit.jit.hints import signed
 
 ANY_ACTION = -1
 """From `start`, in place of an action: let the learner choose as usual."""
@@ -129,116 +127,3 @@ def best_value(q: Floats, state: int) -> float:
         value = q[state, action]
         best = value if value > best else best
     return best
-
-
-def greedy(agent: Agent, q: Floats, state: int) -> int:
-    """A best action in a table. Ties are drawn evenly."""
-    return _draw_leader(agent, q, state, draw_bits(agent.luck) >> 31)
-
-
-def epsilon_greedy(agent: Agent, state: int) -> int:
-    bits = draw_bits(agent.luck)
-    pick, chance = bits >> 31, (bits & 0x7FFFFFFF) * 2.0**-31
-    best, any_action = _draw_leader(agent, agent.q, state, pick), pick * agent.q.shape[1] >> 32
-    return any_action if chance < exploration(agent, state) else best
-
-
-REPEATED = 12
-"""Up to four leaders are repeated to this length, so that a pick need not wait for their count."""
-
-
-def _draw_leader(agent: Agent, q: Floats, state: int, pick: int) -> int:
-    """The best action that 32 random bits pick.
-
-    A state's list of best actions seldom changes. Reading the remembered list, while checking it on
-    the side, lets the processor run ahead of the comparisons, which doubles its speed.
-    """
-    leaders, best = agent.leaders, best_value(q, state)
-    tied = 0
-    for action in range(min(q.shape[1], 31)):
-        tied |= int(q[state, action] >= best) << action
-    if tied != leaders[state, 0] or q.shape[1] > 31:
-        count = 0
-        for action in range(q.shape[1]):
-            leaders[state, 2 + count] = action
-            count += int(q[state, action] >= best)
-        leaders[state, 0], leaders[state, 1] = tied, count
-        for place in range(count, REPEATED if q.shape[1] <= 4 else 0):
-            leaders[state, 2 + place] = leaders[state, 2 + place - count]
-    length = REPEATED if q.shape[1] <= 4 else int(leaders[state, 1])
-    return int(leaders[state, 2 + (pick * length >> 32)])
-
-
-def softmax(agent: Agent, state: int) -> int:
-    best = best_value(agent.q, state)
-    choice, total = 0, 0.0
-    for action in range(agent.q.shape[1]):
-        weight = math.exp((agent.q[state, action] - best) / agent.temperature)
-        total += weight
-        if random(agent) * total < weight:
-            choice = action
-    return choice
-
-
-def action_chance(agent: Agent, state: int, action: int) -> float:
-    """How likely the built-in exploration is to take this action now."""
-    q, best = agent.q, best_value(agent.q, state)
-    total = 0.0
-    if agent.temperature > 0:
-        for other in range(q.shape[1]):
-            total += math.exp((q[state, other] - best) / agent.temperature)
-        return math.exp((q[state, action] - best) / agent.temperature) / total
-    for other in range(q.shape[1]):
-        total += q[state, other] == best
-    epsilon = exploration(agent, state)
-    return float(epsilon / q.shape[1] + ((1 - epsilon) / total if q[state, action] == best else 0))
-
-
-def expected_value(agent: Agent, state: int) -> float:
-    """The mean action value of a state under the built-in exploration."""
-    q, best = agent.q, best_value(agent.q, state)
-    total = weights = 0.0
-    for action in range(q.shape[1]):
-        weight = 1.0
-        if agent.temperature > 0:
-            weight = math.exp((q[state, action] - best) / agent.temperature)
-        total += weight * q[state, action]
-        weights += weight
-    share = 1.0 if agent.temperature > 0 else exploration(agent, state)
-    return float(best + share * (total / weights - best))
-
-
-def follow_policy(agent: Agent, state: int) -> int:
-    left = random(agent)
-    choice = 0
-    for action in range(agent.policy.shape[1]):
-        chance = agent.policy[state, action]
-        choice = action if left >= 0 and chance > 0 else choice
-        left -= chance
-    return choice
-
-
-def random(agent: Agent) -> float:
-    """A seeded number from 0 up to 1, the same whether interpreted or compiled."""
-    return draw(agent.luck)
-
-
-def random_below(agent: Agent, limit: int) -> int:
-    """A seeded whole number from 0 to limit - 1."""
-    return int(draw(agent.luck) * limit)
-
-
-_ALL_BITS = 2**64 - 1
-
-
-def draw(luck: Ints) -> float:
-    return (draw_bits(luck) >> 10) * 2.0**-53
-
-
-def draw_bits(luck: Ints) -> int:
-    """63 bits of SplitMix64 (Steele, Lea and Flood, 2014). Unlike numpy's, it compiles inline."""
-    bits = (int(luck[0]) + 0x9E3779B97F4A7C15) & _ALL_BITS
-    luck[0] = bits
-    bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _ALL_BITS
-    bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _ALL_BITS
-    return signed((bits ^ (bits >> 31)) >> 1)

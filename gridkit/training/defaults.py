@@ -118,10 +118,13 @@ def off_policy_defaults(task: Task, options: Any = None) -> Defaults:
         steps = budget(max(5000, task.pairs * _sweeps(task) * (12 if task.optimistic else 100)))
         return Defaults(steps, 1.0, "linear:1:0.1:0.3", start)
     steps = budget(max(3e6, 100_000 * task.pairs))
-    # alpha falls about as fast as the discount lets old targets be forgotten, or in a long run,
-    # more slowly still, so that one early accident does not condemn an action.
-    rate = 0.02 if task.allowance >= steps else min(0.5, max(0.02, 1 - task.gamma))
-    return Defaults(steps, f"visits:{rate:.3g}", "linear:1:0.1", start)
+    # alpha falls about as fast as the discount lets old targets be forgotten. A long run can
+    # afford to begin more slowly, so that one early accident does not condemn an action.
+    rate = min(0.5, max(0.02, 1 - task.gamma))
+    alpha = f"visits:0.02:0:{max(0.1, 0.01 / rate if rate > 0.02 else 1):.2g}"
+    return Defaults(
+        steps, alpha if task.allowance >= steps else f"visits:{rate:.3g}", "linear:1:0.1", start
+    )
 
 
 def on_policy_defaults(task: Task, options: Any = None) -> Defaults:

@@ -14,7 +14,7 @@ from gridkit.plugins import options
 from gridkit.plugins.blame import blame
 from gridkit.plugins.contracts import Learner, RewardScheme
 from gridkit.plugins.registry import installed
-from gridkit.training import agent, history, loop
+from gridkit.training import choosing, history, loop
 from gridkit.training.agent import Agent, Level, Scheme
 from gridkit.training.defaults import LARGEST_BUDGET, LARGEST_SIMULATED_BUDGET, describe_task
 from gridkit.training.schedules import parse_schedule
@@ -60,6 +60,8 @@ class Job:
         )
         self.options = options.build(learner.options, self.settings.options, learner.name)
         self.kernel: jit.Kernel | None = None
+        self.abandoned = False
+        """Set from another thread, it stops every run of this job."""
 
     def _check(self) -> None:
         learner, world = self.learner, self.world
@@ -84,13 +86,15 @@ class Job:
     def rules(self) -> dict[str, Any]:
         """What to fill into the loop."""
         learner, model = self.learner, self.world.model
-        explore = agent.softmax if self.settings.explore == "softmax" else agent.epsilon_greedy
+        explore = (
+            choosing.softmax if self.settings.explore == "softmax" else choosing.epsilon_greedy
+        )
         rules = {
             "ACTIONS": self.task.actions,
             "LOOKS_AHEAD": learner.looks_ahead,
             "PREDICTS": learner.predicts,
             "KEEPS_EPISODE": learner.after_episode is not None,
-            "act": learner.act or (agent.follow_policy if learner.predicts else explore),
+            "act": learner.act or (choosing.follow_policy if learner.predicts else explore),
             "start": learner.start,
             "after_step": learner.after_step,
             "after_episode": learner.after_episode,
@@ -137,7 +141,7 @@ class Job:
         schedules = [parse_schedule(n, getattr(self.settings, n)) for n in ("alpha", "epsilon")]
         if self.settings.explore != "epsilon-greedy":
             schedules[1] = parse_schedule("epsilon", 1)
-        return [Level(schedule.first, schedule.decay, schedule.last) for schedule in schedules]
+        return [Level(schedule.first, schedule.decay, schedule.floor) for schedule in schedules]
 
     def new_agent(self, seed: int) -> Agent:
         task, learner = self.task, self.learner
@@ -151,7 +155,7 @@ class Job:
         known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
         alpha, epsilon = self._levels
         visits = np.zeros(q.shape, np.int64)
-        width = max(task.actions, agent.REPEATED) + 2
+        width = max(task.actions, choosing.REPEATED) + 2
         leaders = np.zeros((len(q), width), np.uint8 if task.actions <= 8 else np.uint32)
         return Agent(q, visits, v, policy, *known, leaders, alpha, epsilon, 0.0)
 

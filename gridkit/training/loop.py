@@ -12,17 +12,16 @@ from gridkit.training.agent import (
     ANY_ACTION,
     ANY_STATE,
     FINISHED,
-    REPEATED,
     Agent,
     Episode,
     Level,
     Scheme,
     Step,
-    draw,
-    epsilon_greedy,
     state_visits,
     step_size,
 )
+from gridkit.training.choosing import REPEATED, epsilon_greedy
+from gridkit.training.luck import draw
 
 INDICES_ARE_TRUSTED = True
 GUIDE_BINS = 1024

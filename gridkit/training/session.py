@@ -64,7 +64,7 @@ class Session:
 
     @property
     def over(self) -> bool:
-        return self.interrupted or self.settled or self.spent >= self.total
+        return self.interrupted or self.job.abandoned or self.settled or self.spent >= self.total
 
     @property
     def table(self) -> Floats:

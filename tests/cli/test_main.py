@@ -34,7 +34,14 @@ def test_an_endless_policy_is_null_in_json(cli):
 
 def test_the_settings_in_use_are_printed(cli):
     out = cli("run", "maze").out
-    for words in "gamma 0.9", "steps", "cut at 220", "alpha 1", "epsilon linear", "initial_q 101.23":
+    for words in (
+        "gamma 0.9",
+        "steps",
+        "cut at 220",
+        "alpha 1",
+        "epsilon linear",
+        "initial_q 101.23",
+    ):
         assert words in out
 
 

@@ -94,3 +94,11 @@ def test_a_run_that_kills_its_worker_loses_no_other(folder, no_figure):
     done = gridkit.sweep(keys, "out", jobs=2, engine="interpreted")
     assert [row["steps"] for row in done.rows()] == [20, None, 20, 20, 20, 20]
     assert "crashed" in done.failures[0][1].error
+
+
+def test_long_compiled_runs_share_threads_and_change_nothing(monkeypatch):
+    def runs(jobs):
+        return gridkit.compare("maze", "qlearning,sarsa", seeds=8, steps=400_000, jobs=jobs).runs
+
+    monkeypatch.delattr(workers.Workload, "_on_workers")
+    assert runs(2) == runs(1)

@@ -9,8 +9,9 @@ import gridkit
 from gridkit import InputError
 from gridkit.plugin import Learner, action_chance, epsilon_greedy
 from gridkit.training import history
-from gridkit.training.agent import draw_bits, softmax
+from gridkit.training.choosing import softmax
 from gridkit.training.job import Job
+from gridkit.training.luck import draw_bits
 from gridkit.training.session import Session
 from worlds import unit
 
@@ -84,6 +85,7 @@ def test_engines_stops_and_tracing_give_the_same_bits(budget):
         ("linear:1:0.2:0.5", [1, 0.6, 0.2, 0.2, 0.2]),
         ("exponential:0.8:0.05", [0.8, 0.4, 0.2, 0.1, 0.05]),
         ("visits", [1, 1 / 2, 1 / 3, 1 / 4, 1 / 5]),
+        ("visits:1:0:0.0625", [1, 1 / 4, 1 / 12, 1 / 32, 1 / 80]),
         ("visits:0.5:0.4", [1, 2 / 3, 1 / 2, 0.4, 0.4]),
     ],
 )
