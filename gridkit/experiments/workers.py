@@ -133,7 +133,11 @@ class Workload:
         A sweep keeps to processes, so that a plugin that crashes takes only its own runs with it.
         """
         long = all(setup.likely_steps >= THREAD_STEPS * workers for setup in self.setups)
-        if not (long and self.detailed):
+        # Small arrays that plugins allocate can share a cache line, and slow each other.
+        plain = not any(
+            s.learner.memory or (s.scheme and s.scheme.keeps_state) for s in self.setups
+        )
+        if not (long and plain and self.detailed):
             return []
         runners = [self._runner(setting) for setting in range(len(self.setups))]
         return runners if all(runner.compiles() for runner in runners) else []

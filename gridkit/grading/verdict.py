@@ -72,7 +72,8 @@ def _headline(verdict: Verdict) -> str:
     if not np.isfinite(got):
         return f"Not optimal: the policy never ends, where the best has value {number(best)}."
     if number(got) == number(best):
-        return f"Not optimal, though the policy's value and the best both round to {number(best)}."
+        gap = f"by {best - got:.2g}" if best - got > 1e-12 * abs(best) else "by too little to show"
+        return f"Not optimal: the policy's value falls short of the best, {number(best)}, {gap}."
     share = f" ({100 * (best - got) / abs(best):.3g}% short)" if abs(best) > best - got else ""
     return f"Not optimal: the policy's value is {number(got)}; the best is {number(best)}{share}."
 
@@ -129,14 +130,19 @@ def _reasons(result: Result, verdict: Verdict) -> Iterator[str]:
     if not verdict.wrong_cells:
         yield "Actions that look equally good lead round in a loop. Try a gamma below 1."
         return
-    on_path = [s for s in result.route.states if s < world.live and result.grade.wrong[s]]
-    state = on_path[0] if on_path else int(np.argmax(result.grade.wrong & model.reachable))
+    wrong = result.grade.wrong & model.reachable
+    on_path = [state for state in result.route.states if state < world.live and wrong[state]]
+    busiest = np.argmax(np.where(wrong, result.visits[: world.live].sum(axis=1), -1))
+    state = on_path[0] if on_path else int(busiest)
+    # A schedule's name begins with a letter.
+    restless = not model.deterministic and result.settings.alpha[0].isdigit()
+    restless &= "alpha" not in result.settings.ignored
     right = exact_solution(world).optimum.policy[state]
     tries = counted(int(result.visits[state, right]), "time")
     yield (
         f"At {world.where(state)} it goes {world.actions[result.state_policy[state]]}, but "
         f"{world.actions[right]} is better and was tried {tries}. Try {more}"
-        + ("." if "alpha" in result.settings.ignored else ", or an --alpha that falls.")
+        + (", or an --alpha that falls, such as visits:0.02." if restless else ".")
     )
 
 

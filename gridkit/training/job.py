@@ -1,5 +1,6 @@
 """A learner, a world and settings, checked once and ready to run with any seed."""
 
+import math
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from hashlib import blake2b
@@ -145,8 +146,8 @@ class Job:
 
     def new_agent(self, seed: int) -> Agent:
         task, learner = self.task, self.learner
-        q = np.zeros((task.states, task.actions))
-        v = np.zeros(task.states if learner.predicts else 0)
+        q = _zeros((task.states, task.actions))
+        v = _zeros(task.states if learner.predicts else 0)
         if self.settings.initial_q:
             (v if learner.predicts else q)[: task.live] = self.settings.initial_q
         policy = q[:0].copy() if self.policy is None else np.ascontiguousarray(self.policy)
@@ -154,9 +155,9 @@ class Job:
             memory = learner.memory(task, self.options) if learner.memory else 0
         known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
         alpha, epsilon = self._levels
-        visits = np.zeros(q.shape, np.int64)
+        visits = _zeros(q.shape, np.int64)
         width = max(task.actions, choosing.REPEATED) + 2
-        leaders = np.zeros((len(q), width), np.uint8 if task.actions <= 8 else np.uint32)
+        leaders = _zeros((len(q), width), np.uint8 if task.actions <= 8 else np.uint32)
         return Agent(q, visits, v, policy, *known, leaders, alpha, epsilon, 0.0)
 
     def new_scheme(self) -> Scheme:
@@ -182,16 +183,22 @@ class Job:
     def new_log(self) -> loop.Log:
         longest = min(self.settings.max_steps, self.budget.steps)
         kept = longest if self.learner.after_episode else 0
-        clock = np.zeros(loop.BIN_SHIFT + 1, np.int64)
+        clock = _zeros(loop.BIN_SHIFT + 1, np.int64)
         clock[loop.TIME] = -1
-        groups = np.zeros((min(history.CAPACITY, self.settings.episodes or NEVER), 5))
-        states = np.zeros(max(kept, min(longest, REPLAY_STEPS)) + 1, np.uint32)
-        return loop.Log(
-            clock, np.zeros(1), groups, states, np.zeros(kept, np.uint32), np.zeros(kept)
-        )
+        groups = _zeros((min(history.CAPACITY, self.settings.episodes or NEVER), 5))
+        states = _zeros(max(kept, min(longest, REPLAY_STEPS)) + 1, np.uint32)
+        return loop.Log(clock, _zeros(1), groups, states, _zeros(kept, np.uint32), _zeros(kept))
+
+
+def _zeros(shape: int | tuple[int, ...], dtype: type = float) -> np.ndarray:
+    """Zeros with room around them. Sharing a cache line would halve the speed of two threads."""
+    size = shape if isinstance(shape, int) else math.prod(shape)
+    return np.zeros(size + 256, dtype)[128:-128].reshape(shape)
 
 
 def _luck(seed: int, purpose: str) -> Ints:
     """The agent and the world draw from separate streams, so neither shifts the other's luck."""
     digest = blake2b(f"{purpose} {seed}".encode(), digest_size=8).digest()
-    return np.array([int.from_bytes(digest, "little")], np.uint64)
+    luck = _zeros(1, np.uint64)
+    luck[0] = int.from_bytes(digest, "little")
+    return luck
