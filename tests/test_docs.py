@@ -2,7 +2,7 @@
 
 A block with a title is a file. `python` blocks share one namespace. In `sh` blocks, each line that
 starts with `gridkit` must succeed. In `console` blocks that start with a `gridkit` command and show
-its output, that output must be what the command prints.
+its output, that output must be what the command prints, apart from `...`.
 """
 
 import re
@@ -34,7 +34,8 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
                 assert done.status == 0, f"gridkit {line}\n{done.err}"
         elif language == "console" and (shown := re.match(r"(?s)\$ gridkit (.*?)\n([^$].*)", body)):
             done = cli(*shlex.split(shown[1]))
-            assert shown[2] in done.out + done.err
+            for part in shown[2].split("...\n"):
+                assert part in done.out + done.err
 
 
 @each_page
