@@ -94,7 +94,12 @@ class Output:
             raise failures[-1]
 
     def _draw(self, view: Callable[[], View], renderer: Renderer, path: str | None) -> None:
-        content = render(view(), renderer, path, self._settings_for(renderer.options))
+        try:
+            content = render(view(), renderer, path, self._settings_for(renderer.options))
+        except GridkitError:
+            if not path and renderer.name != "ascii":  # such as a window, with no display
+                click.echo(render(view(), "ascii", None, {}), err=True)
+            raise
         if path:
             click.echo(f"wrote {path}", err=True)
         elif isinstance(content, str) and renderer.name != "ascii" and not sys.stdout.isatty():

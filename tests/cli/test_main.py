@@ -7,6 +7,7 @@ import pytest
 
 import gridkit
 from gridkit.cli import COMMANDS
+from gridkit.plugin import Renderer
 
 
 def test_run_json_has_the_promised_shape(cli):
@@ -113,3 +114,10 @@ def test_a_closed_pipe_does_not_lose_the_saved_run(tmp_path):
     os.close(writer)
     assert b"Traceback" not in done.stderr
     assert gridkit.load_result(tmp_path / "run.npz").steps == 2000
+
+
+def test_a_renderer_that_fails_does_not_lose_the_answer(cli):
+    gridkit.register(Renderer("blank", "draws nothing", lambda view, extension, options: 1 / 0))
+    done = cli("solve", "maze", "--render", "blank")
+    assert done.status == 1
+    assert "Solved: value 42.6127" in done.err and "ZeroDivisionError" in done.err
