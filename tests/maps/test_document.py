@@ -33,6 +33,7 @@ MAP = 'map = "S . G"\n'
         (MAP + "actions = []", 2, "must not be empty"),
         (MAP + "wind = [1, 2]", 2, "3 columns"),
         (MAP + "max_steps = 0.5", 2, "whole number"),
+        (MAP + "gamma\u00a0= 0.5", 2, "non-breaking"),
         (MAP + "gusts = True", 2, "lower case"),
         (MAP + "gamma = 0,9", 2, "point"),
         (MAP + "title = “x”", 2, "plain quotes"),
