@@ -187,7 +187,7 @@ def _prepare(
 
 
 def _unit(settings: Settings) -> str:
-    return "steps" if settings.steps else "episodes"
+    return f"{settings.unit}s"
 
 
 def _marks(session: Session) -> Ints:

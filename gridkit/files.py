@@ -36,6 +36,14 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def extension_of(path: PathLike | None) -> str:
+    return Path(path).suffix.lower() if path else ""
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse a hopeless destination before any work is spent on what goes there."""
     path = Path(path)

@@ -56,8 +56,12 @@ class Model:
     @cached_property
     def thresholds(self) -> Floats:
         """Like `chance`. A draw from 0 up to 1 picks the first slot whose threshold exceeds it."""
-        totals = np.cumsum(self.chance, axis=2)
-        return np.ascontiguousarray(totals / totals[..., -1:])
+        return _thresholds(self.chance)
+
+    @cached_property
+    def start_thresholds(self) -> Floats:
+        """The same for `starts`."""
+        return _thresholds(self.start_chance)
 
     @cached_property
     def goal_search(self) -> graph.Search:
@@ -103,3 +107,8 @@ class Model:
         """[..., state] to [...]: the mean over the starts. BLAS would round batches differently."""
         mean = (values.take(self.starts, axis=-1) * self.start_chance).sum(axis=-1)
         return mean if values.ndim > 1 else float(mean)
+
+
+def _thresholds(chances: Floats) -> Floats:
+    totals = np.cumsum(chances, axis=-1)
+    return np.ascontiguousarray(totals / totals[..., -1:])

@@ -8,7 +8,7 @@ import numpy as np
 
 from gridkit.arrays import Floats, Ints
 from gridkit.errors import InputError, Place
-from gridkit.files import read_text
+from gridkit.files import read_text, unix_lines
 from gridkit.maps.picture import Picture, Source, parse_picture
 from gridkit.planning.problem import one_hot
 from gridkit.solution import exact_solution
@@ -47,7 +47,7 @@ def _chances(world: World, policy: Any) -> tuple[Floats, str]:
         if policy != "-" and is_saved_run(policy):
             return _chances(world, load_result(policy))[0], text
         name, text = text, read_text(policy)
-    picture = parse_picture(Source(name, text.replace("\r\n", "\n").replace("\r", "\n")))
+    picture = parse_picture(Source(name, unix_lines(text)))
     return one_hot(_from_picture(world, picture), actions).astype(float), name
 
 

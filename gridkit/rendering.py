@@ -1,11 +1,10 @@
 """Choosing a renderer, and delivering what it draws."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from gridkit.errors import InputError, PluginError
-from gridkit.files import PathLike, write_atomically
+from gridkit.files import PathLike, extension_of, write_atomically
 from gridkit.plugins import options
 from gridkit.plugins.blame import blame
 from gridkit.plugins.contracts import Renderer
@@ -15,7 +14,7 @@ from gridkit.view import View
 
 def choose_renderer(name: str | Renderer | None, path: PathLike | None) -> Renderer:
     """The renderer asked for; or else the one that writes this kind of file; or else `ascii`."""
-    extension = _extension(path)
+    extension = extension_of(path)
     offers = [renderer for renderer, _ in installed().offers(Renderer)]
     if name is None and path:
         # Built-ins come first, so that a new plugin cannot take over .png.
@@ -40,7 +39,7 @@ def render(
 ) -> str | bytes | None:
     """What the renderer draws, which is also written to `path` if there is one."""
     renderer = choose_renderer(name, path)
-    content = draw(view, renderer, _extension(path), given)
+    content = draw(view, renderer, extension_of(path), given)
     if path:
         if content is None:
             raise PluginError(f"the renderer '{renderer.name}' returned nothing to write")
@@ -67,7 +66,3 @@ def plot(view: View, axes: Any, given: Mapping[str, Any]) -> Any:
     if renderer.plot is None:
         raise PluginError(f"the renderer '{renderer.name}' cannot draw on axes")
     return renderer.plot(view, axes, options.build(renderer.options, given, renderer.name))
-
-
-def _extension(path: PathLike | None) -> str:
-    return Path(path).suffix.lower() if path else ""

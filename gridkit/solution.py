@@ -170,8 +170,7 @@ def exact_solution(world: World) -> Solution:
 
 def note_if_unreachable(world: World) -> None:
     model = world.model
-    has_goal = world.layout and any(tile.role == "goal" for tile in world.layout.tiles)
-    if model and has_goal and (cut_off := model.goal_distance[model.starts] < 0).any():
+    if model and world.has_goal and (cut_off := model.goal_distance[model.starts] < 0).any():
         start = world.where(model.starts[np.argmax(cut_off)])
         note(f"the goal cannot be reached from the start at {start}")
 

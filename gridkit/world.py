@@ -107,6 +107,11 @@ class World(Viewable):
             raise InputError(f"{self.name} has no transition table, and this needs one")
         return self.model
 
+    @property
+    def has_goal(self) -> bool:
+        """Whether a goal is drawn on the map, within reach or not."""
+        return self.layout is not None and any(tile.role == "goal" for tile in self.layout.tiles)
+
     def with_gamma(self, gamma: float | None) -> "World":
         if gamma is None or gamma == self.gamma:
             return self

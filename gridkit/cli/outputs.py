@@ -13,7 +13,7 @@ import click
 from gridkit.cli.completion import complete_files, complete_renderers
 from gridkit.cli.inputs import bundle, params_option, plugin_option
 from gridkit.errors import GridkitError, InputError, suggest
-from gridkit.files import check_writable, write_atomically
+from gridkit.files import check_writable, extension_of, write_atomically
 from gridkit.plugins import options
 from gridkit.plugins.contracts import Renderer
 from gridkit.rendering import choose_renderer, render
@@ -39,7 +39,7 @@ class Output:
         for path in paths:
             check_writable(path)
         claimed = choose_renderer(renderer, None).extensions if renderer else ()
-        self.data_paths = [path for path in paths if _extension(path) in DATA - set(claimed)]
+        self.data_paths = [path for path in paths if extension_of(path) in DATA - set(claimed)]
         paths = [path for path in paths if path not in self.data_paths]
         if not saves and any(map(is_saved_run, self.data_paths)):
             raise InputError("only gridkit run makes a saved run", "Try -o FILE.csv or FILE.json.")
@@ -117,10 +117,6 @@ def _renderer_for(path: str, name: str | None) -> Renderer:
         ) from None
 
 
-def _extension(path: str) -> str:
-    return Path(path).suffix.lower()
-
-
 def _print_json(answer: Any) -> None:
     _print(answer.to_json())
     _print(b"\n")
@@ -129,7 +125,7 @@ def _print_json(answer: Any) -> None:
 def _write_data(answer: Any, path: str) -> None:
     if is_saved_run(path):
         save_result(answer, path)
-    elif _extension(path) == ".json":
+    elif extension_of(path) == ".json":
         write_atomically(path, answer.to_json() + b"\n")
     else:
         from gridkit.storage.tidy import export_csv

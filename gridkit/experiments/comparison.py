@@ -39,7 +39,7 @@ class Record:
         self.runs: list[Run] = []
         self.gaps = np.zeros((len(seeds), len(setup.marks) if setup.world.model else 0))
         """[seed, checkpoint]: how far the policy's exact value is below the optimum."""
-        self.curves = curves.MeanCurves(curves.bin_edges(setup.budget))
+        self.curves = curves.MeanCurves(curves.bin_edges(setup.settings.budget))
         self._early: dict[int, tuple[Run, Floats, Floats]] = {}
 
     def add(self, run: Run, gaps: Floats, curve: Floats) -> None:
@@ -103,7 +103,7 @@ class Comparison(Report):
     def view(self) -> View:
         facts = [f"{self.world.describe()}, {counted(len(self.seeds), 'seed')}"]
         for label, record in self.records.items():
-            budget = counted(record.setup.budget, record.setup.unit)
+            budget = counted(record.setup.settings.budget, record.setup.settings.unit)
             facts.append(f"{label}: {budget}, {record.setup.settings.describe()}".rstrip(", "))
         title = f"{self.world.title or self.world.name}: {', '.join(self.records)}"
         table = summary_table(self.summaries())
@@ -114,7 +114,10 @@ class Comparison(Report):
             yield f"With so few seeds, every difference is within noise. Use at least {needed}."
         else:
             yield from describe_differences(self.differences)
-        if len({(r.setup.budget, r.setup.unit) for r in self.records.values()}) > 1:
+        if (
+            len({(r.setup.settings.budget, r.setup.settings.unit) for r in self.records.values()})
+            > 1
+        ):
             yield "The learners have different budgets. For equal ones, give --steps or --episodes."
         if any(np.isinf(record.gaps).any() for record in self.records.values()):
             yield "An endless policy ranks last, is left out of means, and has no gap to draw."
@@ -126,8 +129,8 @@ class Comparison(Report):
         yield KEY
 
     def _charts(self) -> Iterator[Chart]:
-        for unit in dict.fromkeys(record.setup.unit for record in self.records.values()):
-            own = [(label, r) for label, r in self.records.items() if r.setup.unit == unit]
+        for unit in dict.fromkeys(record.setup.settings.unit for record in self.records.values()):
+            own = [(label, r) for label, r in self.records.items() if r.setup.settings.unit == unit]
             band = "(mean ± 2 standard errors)"
             series = [record.curves.series(label, curves.RETURN) for label, record in own]
             yield Chart(f"Return per episode {band}", unit, "return", series)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from gridkit.errors import InputError, Place, suggest
 from gridkit.experiments.entrants import Entrant, canonical, read_entrants, refuse_unused, spelled
 from gridkit.experiments.runs import CHECKPOINTS, Setup, read_seeds
-from gridkit.files import PathLike, read_text
+from gridkit.files import PathLike, read_text, unix_lines
 from gridkit.maps import load
 from gridkit.maps.library import find_map
 from gridkit.solution import note_if_unreachable
@@ -51,7 +51,7 @@ def read_experiment(source: PathLike | Mapping[str, Any], engine: Engine = "auto
     """From a file, or from the keys that one would hold. Everything that can be checked is."""
     if isinstance(source, Mapping):
         return _Reader(dict(source), "experiment", "").read(engine)
-    text = read_text(source, MAX_TOML_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    text = unix_lines(read_text(source, MAX_TOML_BYTES))
     return _Reader(parse_toml(text, str(source)), str(source), text).read(engine)
 
 

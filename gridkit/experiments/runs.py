@@ -83,18 +83,10 @@ class Setup(NamedTuple):
         return cls(world, learner, scheme, given, engine, checkpoints, job.settings, steps)
 
     @property
-    def budget(self) -> int:
-        return self.settings.steps or self.settings.episodes or 0
-
-    @property
-    def unit(self) -> str:
-        return "step" if self.settings.steps else "episode"
-
-    @property
     def marks(self) -> Ints:
         """Where in the budget the policy is graded: most often early, where it changes most."""
-        count = self.checkpoints
-        return np.array(sorted({-(-self.budget * k**2 // count**2) for k in range(1, count + 1)}))
+        count, budget = self.checkpoints, self.settings.budget
+        return np.array(sorted({-(-budget * k**2 // count**2) for k in range(1, count + 1)}))
 
 
 def read_seeds(seeds: int | Sequence[int], settings: int) -> Sequence[int]:
@@ -122,7 +114,7 @@ class Runner:
         self.setup, self.steps_ahead, self.detailed = setup, steps_ahead, detailed
         self.job = Job(setup.world, setup.learner, setup.given, setup.scheme, setup.engine)
         self.marks = setup.marks.tolist()
-        self.edges = bin_edges(setup.budget)
+        self.edges = bin_edges(setup.settings.budget)
         self.optimal_value = exact_solution(setup.world).start_value if setup.world.model else 0.0
 
     def run(self, seeds: Sequence[int]) -> Batch:
@@ -162,7 +154,7 @@ class Runner:
         spent = {"steps": session.steps, "episodes": session.episodes}
         batch.runs.append(run._replace(online_return=history.mean_return, **spent))  # type: ignore[arg-type]
         if self.detailed:
-            batch.details.append((gaps, binned(history, self.edges, self.setup.unit)))
+            batch.details.append((gaps, binned(history, self.edges, self.setup.settings.unit)))
 
     def _train_and_grade(self, session: Session) -> tuple[Run, Floats]:
         world, agent = self.setup.world, session.agent

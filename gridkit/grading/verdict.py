@@ -50,18 +50,13 @@ def judge(result: Result) -> Verdict:
         lines=(),
     )
     lines = [_headline(verdict), result.route.describe(world), solution.surprise()]
-    if world.table.goal_distance[world.table.starts].max() < 0 and _has_goal(result):
+    if world.table.goal_distance[world.table.starts].max() < 0 and world.has_goal:
         lines.append("The goal cannot be reached from the start, by any policy. Check the walls.")
     if not verdict.optimal_from_start:
         lines += islice(_reasons(result, verdict), 2)
     elif not verdict.optimal_everywhere:
         lines.append(_off_the_path(result, verdict))
     return verdict._replace(lines=tuple(filter(None, lines)))
-
-
-def _has_goal(result: Result) -> bool:
-    layout = result.world.layout
-    return layout is not None and any(tile.role == "goal" for tile in layout.tiles)
 
 
 def _headline(verdict: Verdict) -> str:
@@ -84,9 +79,7 @@ def _more_training(result: Result) -> str:
         raised = [name for name in ("episodes_per_pair", "rounds") if name in options]
         raised = raised[-1:] if result.world.table.deterministic else raised[:1]
         return "".join(f"-p {name}={10 * options[name]}" for name in raised) or "other options"
-    if result.settings.episodes:
-        return f"--episodes {10 * result.settings.episodes}"
-    return f"--steps {10 * (result.settings.steps or 0)}"
+    return f"--{result.settings.unit}s {10 * result.settings.budget}"
 
 
 def _more_exploring(result: Result) -> str:

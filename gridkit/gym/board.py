@@ -39,12 +39,10 @@ class Board:
         self.observation_of = np.where(cell_of < 0, cells, cell_of).astype(np.int64)
         """[state]. The state after an `exit` has no cell, so it is numbered after them all."""
         self.observations = max(cells, int(self.observation_of.max()) + 1)
-        totals = np.cumsum(self.model.start_chance)
-        self._start_thresholds = totals / totals[-1]
 
     def start(self, draws: Any) -> Ints:
         """The start that each draw, from 0 up to 1, picks."""
-        starts: Ints = self.model.starts[self._start_thresholds.searchsorted(draws, "right")]
+        starts: Ints = self.model.starts[self.model.start_thresholds.searchsorted(draws, "right")]
         return starts
 
     def draw(self, state: int) -> str | Image | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gridkit.errors import InputError, Place
-from gridkit.files import read_text, well_formed
+from gridkit.files import read_text, unix_lines, well_formed
 from gridkit.maps.keys import MapKeys
 from gridkit.maps.library import find_map
 from gridkit.maps.picture import Source, canonical
@@ -98,9 +98,7 @@ def read_document(text: str, name: str, folder: Path, overrides: Mapping[str, An
 
 
 def _read_layer(text: str, name: str) -> Layer:
-    text = well_formed(text).removeprefix("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = unix_lines(well_formed(text).removeprefix("\ufeff"))
     if "\0" in text:
         raise InputError("is not UTF-8 text", "Save it as UTF-8.", Place(name))
     if "=" not in text:

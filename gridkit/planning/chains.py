@@ -38,8 +38,7 @@ def _follow(problem: Problem, policies: Ints) -> Floats:
     shape = (*policies.shape[:-1], model.states)
     pairs = np.arange(model.live) * model.actions + policies
     moves = policies != QUIT
-    own = np.arange(np.prod(shape)).reshape(shape)
-    ahead, total = own.copy(), np.zeros(shape)
+    ahead, total = np.arange(np.prod(shape)).reshape(shape), np.zeros(shape)
     ahead[..., : model.live] += (model.successor.take(pairs) - np.arange(model.live)) * moves
     total[..., : model.live] = problem.gain.take(pairs) * moves
     paid = total != 0

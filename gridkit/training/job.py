@@ -18,7 +18,7 @@ from gridkit.plugins.registry import installed
 from gridkit.training import choosing, history, loop
 from gridkit.training.agent import Agent, Level, Scheme
 from gridkit.training.defaults import LARGEST_BUDGET, LARGEST_SIMULATED_BUDGET, describe_task
-from gridkit.training.schedules import parse_schedule
+from gridkit.training.schedules import Schedule, parse_schedule
 from gridkit.training.settings import resolve, sort_options
 from gridkit.training.shaping import prepare_scheme, reshaped_rewards
 from gridkit.world import Simulator, World
@@ -50,10 +50,10 @@ class Job:
         self.ready_scheme = prepare_scheme(self.scheme, world, request.scheme)
         self.reshaped_gain: Floats | None = None
         """[live, action]: what a scheme with no state pays on average."""
-        self.task = describe_task(world)
+        most = None
         if self.scheme and world.model and not self.scheme.keeps_state:
             self.reshaped_gain, most = reshaped_rewards(self.scheme, self.ready_scheme, world)
-            self.task = describe_task(world, most)
+        self.task = describe_task(world, most)
         largest = LARGEST_BUDGET if world.model else LARGEST_SIMULATED_BUDGET
         self.settings = resolve(request, learner, self.scheme, self.task, largest)
         self.task = self.task._replace(
@@ -125,24 +125,22 @@ class Job:
         return jit.specialise(loop.train, **self.rules)
 
     @cached_property
-    def budget(self) -> loop.Budget:
+    def _schedules(self) -> list[Schedule]:
+        """alpha, epsilon and the temperature. Exploring uniformly is epsilon 1."""
         settings = self.settings
-        total = settings.steps or settings.episodes or 1
-        length = -(-total // STAGES)
-        progress = np.linspace(0, 1, -(-total // length))
         epsilon = settings.epsilon if settings.explore == "epsilon-greedy" else 1
         named = {"alpha": settings.alpha, "epsilon": epsilon, "temperature": settings.temperature}
-        levels = np.column_stack([parse_schedule(*item).at(progress) for item in named.items()])
+        return [parse_schedule(*item) for item in named.items()]
+
+    @cached_property
+    def budget(self) -> loop.Budget:
+        settings = self.settings
+        length = -(-settings.budget // STAGES)
+        progress = np.linspace(0, 1, -(-settings.budget // length))
+        levels = np.column_stack([schedule.at(progress) for schedule in self._schedules])
         levels[:, loop.TEMPERATURE] *= settings.explore == "softmax"
         unit = loop.STEPS if settings.steps else loop.EPISODES
         return loop.Budget(settings.steps or NEVER, settings.max_steps, unit, length, levels)
-
-    @cached_property
-    def _levels(self) -> list[Level]:
-        schedules = [parse_schedule(n, getattr(self.settings, n)) for n in ("alpha", "epsilon")]
-        if self.settings.explore != "epsilon-greedy":
-            schedules[1] = parse_schedule("epsilon", 1)
-        return [Level(schedule.first, schedule.decay, schedule.floor) for schedule in schedules]
 
     def new_agent(self, seed: int) -> Agent:
         task, learner = self.task, self.learner
@@ -154,7 +152,7 @@ class Job:
         with blame(f"the learner '{learner.name}'"):
             memory = learner.memory(task, self.options) if learner.memory else 0
         known = task.live, task.gamma, self.options, memory, _luck(seed, "agent")
-        alpha, epsilon = self._levels
+        alpha, epsilon = (Level(s.first, s.decay, s.floor) for s in self._schedules[:2])
         visits = _zeros(q.shape, np.int64)
         width = max(task.actions, choosing.REPEATED) + 2
         leaders = _zeros((len(q), width), np.uint8 if task.actions <= 8 else np.uint32)
@@ -174,7 +172,7 @@ class Job:
     def _tables(self) -> loop.Tables:
         model = self.world.table
         outcomes = model.successor.view(np.uint32), model.reward, model.success
-        starts = model.starts.astype(np.int64), np.cumsum(model.start_chance)
+        starts = model.starts.astype(np.int64), model.start_thresholds
         edges = np.arange(loop.GUIDE_BINS) / loop.GUIDE_BINS
         passed = edges[:, None, None] >= model.thresholds.max(axis=0)
         guide = passed.sum(axis=2, dtype=np.uint32)

@@ -51,7 +51,7 @@ class Session:
     @property
     def total(self) -> int:
         """The budget, in steps or in episodes."""
-        return self.job.settings.steps or self.job.settings.episodes or 0
+        return self.job.settings.budget
 
     @property
     def spent(self) -> int:

@@ -46,6 +46,15 @@ class Settings(NamedTuple):
     ignored: tuple[str, ...] = ()
     """Shared settings that this learner never reads, and that are therefore not shown."""
 
+    @property
+    def budget(self) -> int:
+        """How many of `unit` the run may spend."""
+        return self.steps or self.episodes or 0
+
+    @property
+    def unit(self) -> str:
+        return "step" if self.steps else "episode"
+
     def describe(self) -> str:
         shown = {"alpha": self.alpha, "explore": self.explore, "epsilon": self.epsilon}
         shown |= {"temperature": self.temperature, "initial_q": options.spelled(self.initial_q)}
