@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridkit import jit
 from gridkit.arrays import Floats, Ints
 from gridkit.errors import GridkitError, InputError
 from gridkit.experiments.curves import bin_edges, binned
@@ -16,7 +15,7 @@ from gridkit.grading.grade import grade, greedy_policy
 from gridkit.plugins.contracts import Learner, RewardScheme
 from gridkit.solution import exact_solution
 from gridkit.training.job import Engine, Job
-from gridkit.training.session import INTERPRETED_STEP_SECONDS, Session
+from gridkit.training.session import FIRST_BURST, Session
 from gridkit.training.settings import Settings
 from gridkit.world import World
 
@@ -111,8 +110,9 @@ class Runner:
     """Runs one setting with any seeds. `steps_ahead` is what the whole experiment will take."""
 
     def __init__(self, setup: Setup, steps_ahead: int, detailed: bool) -> None:
-        self.setup, self.steps_ahead, self.detailed = setup, steps_ahead, detailed
+        self.setup, self.detailed = setup, detailed
         self.job = Job(setup.world, setup.learner, setup.given, setup.scheme, setup.engine)
+        self.job.steps_ahead = steps_ahead
         self.marks = setup.marks.tolist()
         self.edges = bin_edges(setup.settings.budget)
         self.optimal_value = exact_solution(setup.world).start_value if setup.world.model else 0.0
@@ -121,7 +121,7 @@ class Runner:
         began, batch = time.perf_counter(), Batch([], [])
         for seed in seeds:
             try:
-                self._measure(self._session(seed), batch)
+                self._measure(Session(self.job, seed), batch)
             except GridkitError as error:
                 batch.runs.append(Run(seed, error=error.problem))
             except MemoryError:
@@ -130,18 +130,10 @@ class Runner:
 
     def compiles(self) -> bool:
         """Whether every step runs as machine code, which shares nothing and needs no GIL."""
-        session = self._session(0)
+        session = Session(self.job, 0)
         if self.setup.world.model and self.job.engine != "interpreted":
-            session.run(steps=1)
+            session.run(steps=FIRST_BURST + 1)
         return session.compiled
-
-    def _session(self, seed: int) -> Session:
-        job, session = self.job, Session(self.job, seed)
-        if job.kernel is None and job.engine == "auto" and job.world.model:
-            # One run alone may look too short to compile.
-            job.kernel = jit.kernel_for(job.train, *session.arguments)
-            job.kernel.interpreted_seconds += self.steps_ahead * INTERPRETED_STEP_SECONDS
-        return session
 
     def _measure(self, session: Session, batch: Batch) -> None:
         run, gaps = Run(session.seed), np.empty(0)

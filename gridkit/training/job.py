@@ -61,6 +61,8 @@ class Job:
         )
         self.options = options.build(learner.options, self.settings.options, learner.name)
         self.kernel: jit.Kernel | None = None
+        self.steps_ahead = 0
+        """Steps in an experiment's other runs. One run alone may look too short to compile."""
         self.abandoned = False
         """Set from another thread, it stops every run of this job."""
 

@@ -22,6 +22,7 @@ from gridkit.view import Replay
 
 INTERPRETED_STEP_SECONDS = 8e-6
 BURST_SECONDS = 0.05
+FIRST_BURST = 500
 
 
 class Session:
@@ -103,7 +104,8 @@ class Session:
             self._compile(kernel)
         compiled = self.compiled and not through
         function = through or (kernel.run_compiled if compiled else job.train)
-        length = int(self.pace * BURST_SECONDS) + 1 if self.pace else 200_000 if compiled else 500
+        first = 200_000 if compiled else FIRST_BURST
+        length = int(self.pace * BURST_SECONDS) + 1 if self.pace else first
         fix = "To see the line, run again with --engine interpreted." if compiled else ""
         began = time.perf_counter()
         with blame(job.culprit, fix), np.errstate(all="ignore"):
@@ -128,7 +130,8 @@ class Session:
         if not kernel.compiled and not kernel.interpreted_seconds:
             return False
         # An episode budget's cost is unknown, so it is judged by the time already spent.
-        ahead = (self.total - self.spent) / (self.pace or 1 / INTERPRETED_STEP_SECONDS)
+        left = self.total - self.spent + job.steps_ahead
+        ahead = left / (self.pace or 1 / INTERPRETED_STEP_SECONDS)
         return not kernel.failure and kernel.worth_compiling(ahead)
 
     def _compile(self, kernel: jit.Kernel) -> None:

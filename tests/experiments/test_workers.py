@@ -102,3 +102,15 @@ def test_long_compiled_runs_share_threads_and_change_nothing(monkeypatch):
 
     monkeypatch.delattr(workers.Workload, "_on_workers")
     assert runs(2) == runs(1)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_slip_that_only_python_notices_fails_a_long_comparison_too(jobs):
+    def forgetful(agent, step):
+        if step.ended:
+            target = step.reward
+        agent.q[step.state, step.action] = target
+
+    learner = Learner("forgetful", after_step=forgetful)
+    with pytest.raises(gridkit.GridkitError, match="UnboundLocalError"):
+        gridkit.compare("maze", learner, seeds=2, steps=10**6, jobs=jobs)
