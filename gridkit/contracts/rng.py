@@ -11,7 +11,7 @@ import numpy as np
 
 from gridkit.base.arrays import Ints, spaced_zeros
 from gridkit.contracts.agent import Agent
-from gridkit.jit.hints import below, signed
+from gridkit.jit.hints import below, rarely, signed
 
 INDICES_ARE_TRUSTED = True
 BLOCK = 128
@@ -39,7 +39,12 @@ def random_below(agent: Agent, limit: int) -> int:
 
 
 def uniform(rng: Ints) -> float:
-    return (draw_bits(rng) >> 10) * 2.0**-53
+    return draw_ticks(rng) * 2.0**-53
+
+
+def draw_ticks(rng: Ints) -> int:
+    """A uniform draw times 2**53, which is a whole number."""
+    return draw_bits(rng) >> 10
 
 
 def standard_normal(rng: Ints) -> float:
@@ -51,11 +56,11 @@ def standard_normal(rng: Ints) -> float:
 def draw_bits(rng: Ints) -> int:
     """63 random bits."""
     used = signed(int(rng[USED]))
-    if used == BLOCK:
+    if rarely(used == BLOCK):
         _draw_block(rng)
         used = 0
     rng[USED] = used + 1
-    return signed(int(rng[below(used, BLOCK)]))
+    return signed(int(rng[below(used, BLOCK)]) >> 1)
 
 
 def _draw_block(rng: Ints) -> None:
@@ -64,5 +69,5 @@ def _draw_block(rng: Ints) -> None:
         counter = bits = (counter + 0x9E3779B97F4A7C15) & _ALL_BITS
         bits = ((bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9) & _ALL_BITS
         bits = ((bits ^ (bits >> 27)) * 0x94D049BB133111EB) & _ALL_BITS
-        rng[place] = (bits ^ (bits >> 31)) >> 1
+        rng[place] = bits ^ (bits >> 31)
     rng[COUNTER] = counter

@@ -11,7 +11,7 @@ from gymnasium.spaces import Discrete
 from gridkit.base.arrays import Floats
 from gridkit.base.errors import InputError
 from gridkit.gym.board import Board, Table, new_metadata
-from gridkit.mdp.sampling import sample_slot, sample_start
+from gridkit.mdp.sampling import TICKS, sample_slot, sample_start
 from gridkit.mdp.timetable import Timetable
 from gridkit.worlds.loading import load
 
@@ -70,7 +70,7 @@ class GridEnv(gymnasium.Env[Any, Any]):
             return self.s, 0.0, True, False, self._with_more({"is_success": False})
         if not model.deterministic:
             random = self._np_random or self.np_random  # spares a call on every step
-            slot = sample_slot(board.plain_sampler, state, slot, random.random())
+            slot = sample_slot(board.plain_sampler, state, slot, int(random.random() * TICKS))
         self.state, observation, reward, ended, success = board.outcome(state, slot)
         self._time += 1
         cut, info = self._time >= world.max_steps, {"is_success": success}

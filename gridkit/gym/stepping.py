@@ -2,7 +2,7 @@
 
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.jit.hints import signed
-from gridkit.mdp.sampling import Sampler, sample_slot, sample_start
+from gridkit.mdp.sampling import TICKS, Sampler, sample_slot, sample_start
 
 INDICES_ARE_TRUSTED = True
 
@@ -27,7 +27,7 @@ def step_all(
             rewards[copy], success[copy] = 0.0, False
         else:
             before, time = states[copy], times[copy] + 1
-            slot = sample_slot(sampler, before, actions[copy], draws[copy])
+            slot = sample_slot(sampler, before, actions[copy], int(draws[copy] * TICKS))
             state = signed(int(sampler.successor[before, slot]))
             rewards[copy] = sampler.reward[before, slot]
             success[copy] = sampler.success[before, slot]

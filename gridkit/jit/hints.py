@@ -32,6 +32,24 @@ def below(index: int, limit: int) -> int:
     return index
 
 
+def rarely(condition: bool) -> bool:
+    """The same condition, which is mostly false. The registers then go to the usual path."""
+    return condition
+
+
+def usually(condition: bool) -> bool:
+    return condition
+
+
+def held(record: Item) -> Item:
+    """The same record, which nothing else may touch until `put_back`. It can live in registers."""
+    return record
+
+
+def put_back(record: Item, held: Item) -> None:
+    """Only compiled code works on a copy."""
+
+
 def lanes(row: Array, count: int) -> Array:
     """The same `count` floats, as one value for the left of `+`, `*` and `/`, or for `largest`."""
     return row

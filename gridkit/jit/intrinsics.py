@@ -98,6 +98,36 @@ def _below(typing_context, index, limit):
     return types.intp(types.intp, types.intp), generate
 
 
+def _expecting(truth):
+    def generate(context, builder, signature, arguments):
+        bit = ir.IntType(1)
+        kind = ir.FunctionType(bit, [bit, bit])
+        expect = cgutils.get_or_insert_function(builder.module, kind, "llvm.expect.i1")
+        return builder.call(expect, [arguments[0], bit(truth)])
+
+    return intrinsic(lambda typing_context, condition: (types.boolean(types.boolean), generate))
+
+
+@intrinsic
+def _held(typing_context, record):
+    def generate(context, builder, signature, arguments):
+        copy = cgutils.alloca_once(builder, arguments[0].type.pointee)
+        copy.align = 8
+        cgutils.raw_memcpy(builder, copy, arguments[0], cgutils.intp_t(record.size), 1)
+        return copy
+
+    return record(record), generate
+
+
+@intrinsic
+def _put_back(typing_context, record, held):
+    def generate(context, builder, signature, arguments):
+        cgutils.raw_memcpy(builder, *arguments, cgutils.intp_t(record.size), 1)
+        return context.get_dummy_value()
+
+    return types.none(record, held), generate
+
+
 def _shuffled(builder, vector, order):
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), 4)(order))
 
@@ -154,6 +184,10 @@ REPLACEMENTS = {
     hints.signed: np.int64,
     hints.nonnegative: _nonnegative,
     hints.below: _below,
+    hints.rarely: _expecting(False),
+    hints.usually: _expecting(True),
+    hints.held: _held,
+    hints.put_back: _put_back,
     hints.lanes: lanes.load,
     hints.largest: lanes.largest,
     hints.largest_of_four: _largest_of_four,

@@ -8,10 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gridkit.base.arrays import Bools, Floats, Ints
-from gridkit.jit.hints import nonnegative, with_shape
+from gridkit.jit.hints import below, nonnegative, rarely, with_shape
 from gridkit.mdp.model import Model
 
-GUIDE_BINS = 1024
+TICKS = 2**53
+"""A uniform draw is a whole number of 1 / TICKS. A step takes that number, which is quicker."""
+GUIDE_BINS, GUIDE_SHIFT = 2**10, 53 - 10
 INDICES_ARE_TRUSTED = True
 
 
@@ -23,8 +25,8 @@ class Sampler(NamedTuple):
     success: Bools
     noise: Floats
     """Like `reward`, or with no rows."""
-    thresholds: Floats
-    """Like `Model.probability`. A draw picks the first slot whose threshold exceeds it."""
+    thresholds: Ints
+    """Like `Model.probability`, in ticks. A draw picks the first slot that it is below."""
     guide: Ints
     """[bin, action]: the first slot that a draw in the bin can pick, and nearly always does."""
     starts: Ints
@@ -32,8 +34,8 @@ class Sampler(NamedTuple):
 
     @classmethod
     def of(cls, model: Model) -> "Sampler":
-        thresholds = _thresholds(model.probability)
-        edges = np.arange(GUIDE_BINS) / GUIDE_BINS
+        thresholds = np.ceil(_thresholds(model.probability) * TICKS).astype(np.int64)
+        edges = np.arange(GUIDE_BINS, dtype=np.int64) << GUIDE_SHIFT
         guide = (edges[:, None, None] >= thresholds.max(axis=0)).sum(axis=2, dtype=np.uint32)
         noise = model.reward[:0] if model.noise is None else model.noise
         successor = np.ascontiguousarray(model.successor, np.int32).view(np.uint32)
@@ -60,11 +62,11 @@ def sample_start(sampler: Sampler, draw: float) -> int:
     return int(sampler.starts[low])
 
 
-def sample_slot(sampler: Sampler, state: int, action: int, draw: float) -> int:
+def sample_slot(sampler: Sampler, state: int, action: int, ticks: int) -> int:
     thresholds = sampler.thresholds
     row = state if len(thresholds) > 1 else 0
-    slot = int(sampler.guide[nonnegative(int(draw * GUIDE_BINS)), action])
-    while draw >= thresholds[row, action, slot]:
+    slot = int(sampler.guide[below(ticks >> GUIDE_SHIFT, GUIDE_BINS), action])
+    while rarely(ticks >= thresholds[row, action, slot]):
         slot = nonnegative(slot + 1)
     return slot
 

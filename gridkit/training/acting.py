@@ -16,7 +16,7 @@ from gridkit.contracts.choosing import (
     tie_mask,
 )
 from gridkit.contracts.rng import draw_bits
-from gridkit.jit.hints import with_shape
+from gridkit.jit.hints import rarely, with_shape
 from gridkit.training.state import Run
 
 INDICES_ARE_TRUSTED = True
@@ -52,7 +52,7 @@ def _epsilon_greedy(run: Run, state: int) -> int:
     """
     agent, actions = run.agent, run.agent.q.shape[1]
     lists, tied = with_shape(run.tie_lists, (len(agent.q), WIDTH)), tie_mask(agent.q, state)
-    if tied != lists[state, MASK]:
+    if rarely(tied != lists[state, MASK]):
         lists[state, MASK] = tied
         if actions <= FEW_ACTIONS:
             for place in range(REPEATED):

@@ -63,8 +63,8 @@ def traits_for(
         keeps_states=not paired or keeps,
         keeps_episode=keeps,
         history_columns=history.COLUMNS + len(metrics),
-        # A lone run leaves these two switches on, so that one compiled loop serves more jobs.
-        goes_on_after_goals=not (paired and model) or model.goes_on_after_goals,
+        goes_on_after_goals=model is None or model.goes_on_after_goals,
+        # A lone run leaves this switch on, so that one compiled loop serves any schedule.
         by_visits=not paired or any(schedule.decay for schedule in schedules),
     )
 

@@ -18,7 +18,7 @@ from gridkit.training.generators import in_place
 from gridkit.training.history import History
 from gridkit.training.job import Job
 from gridkit.training.loop import Loop
-from gridkit.training.state import BETWEEN_EPISODES, NEVER
+from gridkit.training.state import BETWEEN_EPISODES, NEVER, Run, RunState
 
 
 class Session:
@@ -101,7 +101,7 @@ class Session:
             self.phase += 1
             self.move_to(self._first_job.phase_jobs[self.phase - 1])
         if self.over:
-            now.stop_steps = now.quiet_until = 0
+            now.stop_steps = 0
             return False
         if now.episodes == len(groups) << now.group_shift:
             history.halve(groups)
@@ -109,7 +109,7 @@ class Session:
         room = len(groups) << now.group_shift
         now.stop_steps = steps = min(steps, self._change_at[0], settings.steps or NEVER)
         episodes = min(episodes, self._change_at[1], settings.episodes or NEVER, room)
-        now.stop_episodes, now.quiet_until = episodes, 0
+        now.stop_episodes = episodes
         return now.steps < steps and now.episodes < episodes
 
     def cut_after(self, steps: int) -> None:
@@ -189,9 +189,11 @@ def advance(sessions: Sequence[Session], steps: int = NEVER, episodes: int = NEV
     while going := [session for session in sessions if session._aim(steps, episodes)]:
         first = going[-1] if going[-1].phase < going[0].phase else going[0]
         job, was_compiled = first.job, first.job.executor.compiled
-        # A run with no partner is paired with itself, and simply takes two steps in each turn.
-        partner = going[-1] if going[0].job is going[-1].job and not first.generators else first
-        runs = (first.state, partner.state) if job.paired else (first.state,)
+        runs: tuple[Run, ...] = (first.state,)
+        if len(going) > 1 and going[0].job is going[1].job and not first.generators:
+            runs += (going[1].state,)
+        elif job.paired:  # the loop is compiled for two, so it gets one that has stopped
+            runs += (first.state._replace(now=RunState()),)
         # An episode budget's cost is unknown, so it is judged by the time already spent.
         job.executor.burst(runs, first.total - first.spent, first.generators)
         if first.progress:

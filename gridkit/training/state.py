@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.contracts.agent import Agent, Levels, Scheme
 from gridkit.contracts.choosing import CHANCE_RANGE
-from gridkit.jit.hints import Record, record, with_shape
+from gridkit.jit.hints import Record, rarely, record, with_shape
 
 INDICES_ARE_TRUSTED = True
 BETWEEN_EPISODES = -1
@@ -101,7 +101,7 @@ class Traits(NamedTuple):
 
 def set_levels(now: RunState, plan: Plan) -> None:
     spent = now.steps if plan.by_steps else now.episodes
-    if spent >= now.next_stage:
+    if rarely(spent >= now.next_stage):
         stage = now.stage
         while spent >= plan.stage_ends[stage]:
             stage += 1
@@ -111,7 +111,7 @@ def set_levels(now: RunState, plan: Plan) -> None:
         now.temperature = plan.levels[stage, TEMPERATURE]
 
 
-def sized(run: Run, plan: Plan, traits: Traits) -> Run:
+def sized(run: Run, now: RunState, plan: Plan, traits: Traits) -> Run:
     """The same run, with the sizes and switches that the compiler can count on."""
     given, size = run.agent, (plan.states, traits.actions)
     agent = Agent(
@@ -125,11 +125,11 @@ def sized(run: Run, plan: Plan, traits: Traits) -> Run:
         given.options,
         given.memory,
         given.rng,
-        run.now,
+        now,
         traits.by_visits,
         given.features,
         given.ratio,
     )
     history = with_shape(run.history, (len(run.history), traits.history_columns))
     episode = run.states, run.actions, run.rewards
-    return Run(run.now, agent, run.source, run.scheme, history, *episode, run.tie_lists)
+    return Run(now, agent, run.source, run.scheme, history, *episode, run.tie_lists)

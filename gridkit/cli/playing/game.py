@@ -4,7 +4,7 @@ import numpy as np
 
 from gridkit.base.errors import plain
 from gridkit.base.wording import counted, number
-from gridkit.mdp.sampling import Sampler, sample_slot, sample_start
+from gridkit.mdp.sampling import TICKS, Sampler, sample_slot, sample_start
 from gridkit.mdp.timetable import Timetable
 from gridkit.mdp.world import World
 from gridkit.results.stills import Stills
@@ -51,7 +51,8 @@ class Game:
 
     def move(self, action: str) -> None:
         world, model, state = self.world, self.model, self.state
-        slot = sample_slot(self.sampler, state, world.actions.index(action), self.random.random())
+        ticks = int(self.random.random() * TICKS)
+        slot = sample_slot(self.sampler, state, world.actions.index(action), ticks)
         reward = model.reward.item(state, slot)
         if model.noise is not None:
             reward += model.noise.item(state, slot) * self.random.standard_normal()
