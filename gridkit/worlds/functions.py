@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Floats
 from gridkit.base.blame import describe_failure
 from gridkit.base.errors import InputError
-from gridkit.mdp.listing import Rules, Stopped, TooManyStates, list_states
+from gridkit.mdp.listing import Rules, Stopped, TooManyStates, list_states, past_limit
 from gridkit.mdp.states import COLUMN, ROW, TIME, Coordinate
 from gridkit.mdp.timing import SHORTER_HORIZON
 from gridkit.mdp.world import World
@@ -21,6 +22,7 @@ from gridkit.worlds.stepper import Step, Success, find_fault, make_expand, state
 MAX_COORDINATES = 100
 
 
+@checks_arguments
 def from_function(
     step: Step,
     start: Any,
@@ -53,7 +55,7 @@ def from_function(
     texts = {"title": title, "description": description}
     limits = {"horizon": horizon, "max_steps": max_steps, "max_states": max_states}
     keys, names = checked_keys(gamma=gamma, **texts, **limits), action_names(actions)
-    starts, chances = _starts(start)
+    starts, chances = _starts(start, name, keys.max_states)
     length = len(starts[0]) if isinstance(starts[0], tuple) else None
     about = _coordinates(coordinates, length or 1, bool(keys.horizon))
 
@@ -80,13 +82,18 @@ def from_function(
     return draw_on(world, picture, tiles)
 
 
-def _starts(start: Any) -> tuple[list[Any], Floats]:
+def _starts(start: Any, name: str, limit: int) -> tuple[list[Any], Floats]:
+    if isinstance(start, np.ndarray) and start.size != 1:
+        fix = "Give a tuple for one state, or a list for several."
+        raise InputError("start is an array, which could be one state or several", fix)
+    if isinstance(start, range) and start[limit:]:
+        raise InputError(f"{past_limit(name, limit)}: it has more starts", "Raise max_states.")
     if not isinstance(start, Mapping):
         listed = start if isinstance(start, list | set | range) else [start]
         weights = [(tuple(s) if isinstance(s, list) else s, 1 / len(listed)) for s in listed]
     else:
         weights = list(start.items())
-    if not weights or weights[0][0] == ():
+    if not weights or (isinstance(weights[0][0], tuple) and not weights[0][0]):
         raise InputError("start is empty", "Give a state, such as (0, 0).")
     merged: dict[Any, float] = {}
     for (state, _), chance in zip(weights, start_chances([w for _, w in weights]), strict=True):

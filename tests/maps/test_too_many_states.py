@@ -16,25 +16,39 @@ TILES = {
     "T": {"target": True},
     "k": {"sets": "key"},
     "D": {"needs": "key"},
+    "t": {"toggles": "light"},
+    "u": {"sets": "up", "clears": "light"},
 }
+FACTS = {"collected": "c", "placed": "B", "key": "k", "light": "t", "up": "u"}
 FOOD = "\n".join(["%" * 14, "%P" + "." * 11 + "%", *["% " + "." * 11 + "%"] * 10, "%" * 14])
 BOXES = "\n".join(["S" + "." * 29, *[".B." * 10, "." * 30, "." * 30] * 15])
+SPOTS = "\n".join(["S" + "." * 13, ".{}" * 7, "." * 14, *[".{}" * 7, "." * 14] * 4])
+COINS, LETTERS = SPOTS.format(*"c" * 34, "k"), [chr(0x4E00 + k) for k in range(35)]
+FENCES = "\n".join(["." * 14] * 10 + ["|" * 14])
 
 
 def bound(world):
     document = document_of(world.document, "map", {})
     start = int(world.layout.cell_of[world.model.starts[0]])
-    return fewest_states(document.validated(), read_picture(document)[1], start)
+    return fewest_states(
+        document.validated(), read_picture(document)[1], start, world.layout.fences
+    )
 
 
 def random_map(seed):
     rng = np.random.default_rng(seed)
-    chances = [0.42, 0.1, 0.2, 0.1, 0.06, 0.04, 0.04, 0.04]
-    cells = rng.choice(list(".#cBTkDX"), rng.integers(2, 5, 2), p=chances)
+    chances = [0.4, 0.06, 0.12, 0.1, 0.04, 0.06, 0.04, 0.04, 0.08, 0.06]
+    cells = rng.choice(list(".#cBTkDXtu"), rng.integers(2, 5, 2), p=chances)
     cells.flat[rng.integers(cells.size)] = "S"
-    done = rng.choice([None, *["collected"] * ("c" in cells), *["placed"] * ("B" in cells)])
+    facts = [name for name, s in FACTS.items() if s in cells]
+    done = rng.choice([" and ", " or ", " and not "]).join(rng.permutation(facts)[: seed % 3])
     actions = ["up", "right", "down", "left"][: rng.integers(3, 6)]
-    return cells, {"tiles": TILES, "done": done, "actions": actions}
+    keys = {"tiles": TILES, "done": done or None, "actions": actions}
+    if seed % 4 == 1:
+        keys["fences"] = "/".join(map("".join, rng.choice(list("......|_"), cells.shape)))
+    if seed % 4 == 2 and "B" not in cells:
+        keys["wind"] = rng.choice([0, 0, 0, 1, -1], cells.shape[1]).tolist()
+    return cells, keys
 
 
 @pytest.mark.parametrize(
@@ -42,11 +56,29 @@ def random_map(seed):
     [
         lambda: gridkit.parse(FOOD, legend="pacman"),
         lambda: gridkit.parse(BOXES, tiles=TILES),
+        lambda: gridkit.parse(COINS, tiles=TILES, done="key and collected"),
+        lambda: gridkit.parse(COINS, tiles=TILES, wind=[0] * 13 + [1], fences=FENCES),
+        lambda: gridkit.parse(SPOTS.format(*"B" * 7, *"." * 28), tiles=TILES),
+        lambda: gridkit.parse(
+            SPOTS.format(*LETTERS), tiles={s: {"toggles": f"f{ord(s)}"} for s in LETTERS}
+        ),
+        lambda: gridkit.from_function(lambda s, a: [(1, s, 0, True)], range(10**30), 1),
         lambda: gridkit.load("maze", horizon=10**8),
         lambda: gridkit.from_arrays([np.eye(2)], np.zeros((2, 1)), horizon=10**8),
         lambda: gridkit.from_function(lambda s, a: [(1, (s + 1) % 7, 0, False)], 0, 1, 1, 10**8),
     ],
-    ids=["food", "boxes", "timed map", "timed arrays", "timed function"],
+    ids=[
+        "food",
+        "boxes",
+        "coins",
+        "hindered",
+        "few boxes",
+        "flags",
+        "starts",
+        "timed map",
+        "timed arrays",
+        "timed function",
+    ],
 )
 def test_an_obvious_excess_is_refused_after_one_block_at_most(monkeypatch, load):
     monkeypatch.setattr(listing, "report", pytest.fail)

@@ -31,13 +31,14 @@ MAX_BOXES = 200
 class Remembering:
     def __init__(self, keys: MapKeys, tiling: Tiling, document: Document, fences: Ints | None):
         self.keys, self.tiling, self.document = keys, tiling, document
+        self.fences = fences
         self.repertoire = Repertoire(keys, tiling, document)
         self.flags = self.repertoire.flags
         self.once = self._cells([any(c.once for _, c in cases(t)) for t in tiling.tiles])
         self.boxes = self._cells([tile.box for tile in tiling.tiles])
         self._check()
         self.words = math.ceil((len(self.flags) + len(self.once)) / BITS)
-        self.board = self._board(fences)
+        self.board = self._board()
 
     def _cells(self, by_tile: list[bool]) -> Ints:
         return np.flatnonzero(np.array(by_tile)[self.tiling.grid])
@@ -58,7 +59,7 @@ class Remembering:
             place = self.document.place("tiles", symbol, "box")
             raise InputError(f"a map with boxes cannot have {used[0]}", place=place)
 
-    def _board(self, fences: Ints | None) -> Board:
+    def _board(self) -> Board:
         keys, grid, slots = self.keys, self.tiling.grid, outcome_slots(self.keys)[0]
         bits = len(self.flags) + np.arange(len(self.once))
         once_bit = np.full(grid.size, -1, np.int32)
@@ -68,7 +69,7 @@ class Remembering:
             height=grid.shape[0],
             width=grid.shape[1],
             wind=np.array(keys.wind or [0] * grid.shape[1]),
-            fenced=none if fences is None else fenced_moves(fences, keys.cut_corners),
+            fenced=none if self.fences is None else fenced_moves(self.fences, keys.cut_corners),
             cut_corners=keys.cut_corners,
             moves=np.array([(*heading, gust) for heading, gust in slots]),
             step_reward=np.array([step_reward(keys, heading) for heading, _ in slots]),
@@ -88,8 +89,8 @@ class Remembering:
         """`plain` has what does not depend on the states."""
         keys, starts = self.keys, self._starts()
         cells, boxes = len(self._cells([not t.wall for t in self.tiling.tiles])), len(self.boxes)
-        if cells * 2 ** (len(self.once) + boxes) > keys.max_states:
-            fewest = fewest_states(keys, self.tiling, int(starts[0, 0]))
+        if cells ** (1 + boxes) * 2 ** (len(self.once) + len(self.flags)) > keys.max_states:
+            fewest = fewest_states(keys, self.tiling, int(starts[0, 0]), self.fences)
             if fewest > keys.max_states:
                 raise self._too_many(past_limit("the map", keys.max_states), cells, fewest)
         modes = 2 ** min(len(self.flags) + len(self.once), 30) * math.comb(cells, min(boxes, 4))
