@@ -122,3 +122,17 @@ def test_only_what_a_map_makes_is_converted(cli, tmp_path):
     (tmp_path / "a.grid").write_text("S G")
     assert cli("show", tmp_path / "a.grid", "-o", tmp_path / "a.grid").status == 2
     assert (tmp_path / "a.grid").read_text() == "S G"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#####\n#@$.# ; push it right\n#####",
+        "##### ; 1\n#@$.#;a | b / c\n#####\t; top; bottom",
+        "#;#;#;#;#\n#;@;$;.;#\n#;#;#;#;#",
+    ],
+)
+def test_a_comment_may_follow_a_row(text):
+    world = gridkit.parse(text, legend="sokoban")
+    assert world.layout.shape == (3, 5)
+    assert gridkit.solve(world).start_value == pytest.approx(-0.1 + 1 + 10)

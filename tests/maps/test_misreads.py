@@ -107,6 +107,7 @@ def test_a_clear_picture_is_read_as_meant(text, keys, reading):
     ("text", "keys", "words"),
     [
         ("# my map\nS . G", {}, "a comment or a title"),
+        ("S . . # the top row\n. . G", {}, "a comment after a row"),
         ("Level one\nS.G", {}, "a comment or a title"),
         ("```\nS . G\n```", {}, "Markdown"),
         ("S,NaN,G", {}, "more than one symbol"),

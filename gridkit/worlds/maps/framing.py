@@ -11,10 +11,10 @@ from gridkit.worlds.maps.document import Document
 from gridkit.worlds.maps.inheriting import opens_with
 from gridkit.worlds.maps.keys import Format, MapKeys
 from gridkit.worlds.maps.layers import setting
-from gridkit.worlds.maps.levels import Alphabet, find_levels
+from gridkit.worlds.maps.levels import MAX_LINES, Alphabet, find_levels
 from gridkit.worlds.maps.picture import Picture
 from gridkit.worlds.maps.rows import MAX_ROWS, Source
-from gridkit.worlds.maps.symbols import is_one_cell, plain_forms
+from gridkit.worlds.maps.symbols import GAPS, is_one_cell, plain_forms
 from gridkit.worlds.maps.tiles import BUILT_IN, Tiling
 
 SIZES = "{rows}", "{columns}"
@@ -40,6 +40,8 @@ def framed(document: Document, keys: MapKeys) -> Framed:
     source = source.rewritten(plain_forms(source.body))
     source, sizes = _below_header(source, form.header)
     remark = ""
+    if form.comment and form.comment[0] not in {*BUILT_IN, *keys.tiles, *form.symbols}:
+        source = _without_trailing_comments(source, form.comment)
     if form.levels:
         source, remark = _chosen_level(source, keys, document)
     elif form.comment:
@@ -76,6 +78,16 @@ def _below_header(source: Source, header: list[str]) -> tuple[Source, dict[str, 
             sizes[size] = int(found[group]), line.start(1) + found.start(group)
         end = line.end()
     return source._replace(start=source.start + end), sizes
+
+
+def _without_trailing_comments(source: Source, sign: str) -> Source:
+    def row(line: re.Match[str]) -> str:
+        cells = line[1].strip().strip("\"'")
+        parts_cells = sign in GAPS and is_one_cell(cells)
+        return line[0] if parts_cells or not cells else line[1].ljust(len(line[0]))
+
+    commented = re.compile(rf"(?m)^(.*?){re.escape(sign)}.*+")
+    return source.rewritten(commented.sub(row, source.body, MAX_LINES))
 
 
 def _chosen_level(source: Source, keys: MapKeys, document: Document) -> tuple[Source, str]:

@@ -67,7 +67,7 @@ class Format(Struct, forbid_unknown_fields=True):
         list[Annotated[str, Meta(max_length=200)]],
         Meta(max_length=100, description="Lines above the picture, with {rows} and {columns}."),
     ] = []
-    comment: Annotated[str, Meta(max_length=20, description="What starts a line to skip.")] = ""
+    comment: Annotated[str, Meta(max_length=20, description="What starts a comment.")] = ""
     levels: Annotated[bool, about("A file may hold several pictures, and notes.")] = False
     symbols: Annotated[dict[str, str], about("The tile that a character stands for.")] = {}
     refused: Annotated[dict[str, str], about("What a character is that cannot be read.")] = {}

@@ -73,12 +73,22 @@ def _refuse_headings(source: Source, known: Collection[str]) -> None:
         cause = "" if set(first) <= set(known) else "column headings"
     for other in [] if cause else lines[:3] + lines[-3:]:
         if _is_prose(other, known):
+            _refuse_trailing_comment(source, other, known)
             cause, line = "a comment or a title", other
             break
     if cause:
         fix = 'Delete the line. Words can go in a TOML map, as title = "..." above map = """'
         problem = f"this line looks like {cause}, not a row of cells"
         raise InputError(problem, fix, source.place(line.start()))
+
+
+def _refuse_trailing_comment(source: Source, line: re.Match[str], known: Collection[str]) -> None:
+    """Such a line is still a row, so it must not be deleted whole."""
+    comment = re.search(r"(?<=\s)(?:;|#|//) *[^\W\d_]{2}", line[0][:200])
+    before = line[0][: comment.start()] if comment else ""
+    if comment and all(c in known for c in before if c.isalpha()):
+        place = source.place(line.start() + comment.start())
+        raise InputError("this looks like a comment after a row", "Delete the comment.", place)
 
 
 def _is_prose(line: re.Match[str], known: Collection[str]) -> bool:
