@@ -1,5 +1,7 @@
 """The cause that a verdict names, and what following its advice does."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 
@@ -126,3 +128,21 @@ def test_a_learners_own_advice_keeps_the_preset_and_outlives_its_plugin(tmp_path
     assert "The goal is 8 away." in result.verdict.lines
     result.save(tmp_path / "run.npz")
     assert gridkit.load_result(tmp_path / "run.npz").verdict == result.verdict
+
+
+class Caution(NamedTuple):
+    caution: float = 0.0
+
+
+def cautious_update(agent, step):
+    ahead, caution = agent.q[step.next_state], agent.options.caution
+    target = step.reward + step.discount * ((1 - caution) * ahead.max() + caution * ahead.min())
+    nudge(agent.q, (step.state, step.action), target, step.alpha)
+
+
+def test_a_learners_own_option_is_named_first():
+    learner = Learner("cautious", after_step=cautious_update, options=Caution)
+    world = gridkit.parse(". . . / . . . / S X G", gamma=1)
+    verdict = gridkit.run(world, learner, caution=0.9, **INTERPRETED).verdict
+    assert verdict.lines[2] == "Its own option may be the cause: caution is 0.9, and usually 0."
+    assert list(verdict.advice) == ["-p", "caution=0"]

@@ -11,6 +11,7 @@ from gridkit.contracts.advice import Cause, Shortfall
 from gridkit.contracts.budgets import BUDGETS
 from gridkit.contracts.describing import describe_task
 from gridkit.contracts.kinds import Learner
+from gridkit.contracts.options import spelled
 from gridkit.grading import causes
 from gridkit.grading.evidence import Evidence
 from gridkit.grading.graded_run import GradedRun
@@ -78,11 +79,11 @@ def _by_causes(run: GradedRun, command: Command) -> Diagnosis:
     if 2 * run.steps <= target.budget and not run.settled and not lasting:
         spent = f"{counted(run.steps, 'step')}, where the tuned preset takes {target.budget:,}"
         words.append(f"The budget is too small: it had {spent}.")
-    words = words or [causes.mistake(evidence)]
+    unexplained, words = not words, words or [causes.mistake(evidence)]
     if _within_sampling_error(run) and not changes:
         return Diagnosis((*words, _small_gap(run)))
     if changes:
-        return Diagnosis(tuple(words), changes)
+        return Diagnosis((*_unusual_options(command) * unexplained, *words), changes)
     if causes.outdated in found and not evidence.epsilon:
         return Diagnosis((*words, NEVER_LOOKS_BACK))
     return _already_tuned(evidence, command, words)
@@ -164,11 +165,23 @@ def _small_gap(run: GradedRun) -> str:
     return A_MATTER_OF_LUCK if run.probabilities is None else A_MATTER_OF_DRAWS
 
 
+def _unusual_options(command: Command) -> list[str]:
+    """What an option does is known only to the learner, so it cannot be tested as a cause."""
+    usual = command.tuned({}).options
+    differences = [
+        f"{name.removesuffix('_')} is {spelled(value)}, and usually {spelled(usual[name])}"
+        for name, value in command.settings({}).options.items()
+        if name in command.typed and name in usual and value != usual[name]
+    ]
+    options = "option" if len(differences) == 1 else "options"
+    return [f"Its own {options} may be the cause: {'; '.join(differences)}."] * bool(differences)
+
+
 def _already_tuned(evidence: Evidence, command: Command, words: list[str]) -> Diagnosis:
     """The last resorts: the learner's usual options, and then one larger budget."""
     run, usual = evidence.run, command.tuned({})
     if changes := toward(command, usual, run.steps):
-        return Diagnosis((*words, "Its options are not the learner's usual ones."), changes)
+        return Diagnosis((*_unusual_options(command), *words), changes)
     if run.settled:
         return Diagnosis((*words, "It stopped by itself, so more training would not be used."))
     if _stuck(evidence):
