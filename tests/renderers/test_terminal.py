@@ -213,3 +213,9 @@ def test_drawing_imports_nothing_heavy():
 
 def test_a_uniform_policy_shows_all_its_actions():
     assert "^>v<" in text(gridkit.evaluate("corners", "uniform").view())
+
+
+def test_the_path_hides_only_the_usual_floor():
+    assert "S ~ * G" in str(gridkit.solve("short-corridor"))
+    grass = gridkit.parse("S w w . G", tiles={"w": {"label": "grass"}})
+    assert "S * * * G" in str(gridkit.solve(grass))

@@ -1,6 +1,7 @@
 """A map cell by cell: its tiles with the path, the policy's arrows, and the values."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Cells:
         def cell(tile: Tile, state: int, place: int) -> Cell:
             if place == self._resumes_at:
                 return Cell("@", palette.PATH)
-            if place in on_path and tile.role == "floor":
+            if place in on_path and tile in self._plain_floor:
                 return Cell(self.pen.glyph("•", "*"), palette.PATH)
             return self.tile(tile)
 
@@ -112,13 +113,22 @@ class Cells:
             keys += choice_keys(view, self.world, states[states >= 0], pen)
         return keys
 
+    @cached_property
+    def _plain_floor(self) -> set[Tile]:
+        """The path may hide these. A floor with a label stays in view, unless most floor is so."""
+        layout = self.layout
+        counts = np.bincount(layout.tile_index.ravel(), minlength=len(layout.tiles)).tolist()
+        floors = [(t, n) for t, n in zip(layout.tiles, counts, strict=True) if t.role == "floor"]
+        cells = sum(count for _, count in floors)
+        return {tile for tile, count in floors if not tile.label or 2 * count > cells}
+
     @property
     def _crosses_floor(self) -> bool:
         """The path is marked only there."""
         layout = self.layout
         cells = layout.cell_of[list(self.view.path)]
         tiles = set(layout.tile_index.ravel()[cells[cells >= 0]].tolist())
-        return any(layout.tiles[k].role == "floor" for k in tiles)
+        return any(layout.tiles[k] in self._plain_floor for k in tiles)
 
     @property
     def _resumes_at(self) -> int:
