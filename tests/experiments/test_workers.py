@@ -102,7 +102,7 @@ def test_long_compiled_runs_share_threads_and_change_nothing(monkeypatch):
     def runs(jobs):
         return gridkit.compare("maze", "qlearning,sarsa", seeds=8, steps=400_000, jobs=jobs).runs
 
-    monkeypatch.delattr(workers, "_on_workers")
+    monkeypatch.delattr(workers, "on_processes")
     assert runs(2) == runs(1)
 
 
