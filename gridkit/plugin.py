@@ -39,16 +39,7 @@ from gridkit.contracts.defaults import (
 )
 from gridkit.contracts.draws import random_choice, random_dirichlet, random_gamma, random_normal
 from gridkit.contracts.features import Features, add_features, linear_value, nudge_weights
-from gridkit.contracts.kinds import (
-    Learner,
-    Metric,
-    Planner,
-    Renderer,
-    RewardScheme,
-    Round,
-    WorldMaker,
-    hookimpl,
-)
+from gridkit.contracts.kinds import Learner, Metric, Renderer, RewardScheme, WorldMaker, hookimpl
 from gridkit.contracts.options import option
 from gridkit.contracts.plan import (
     Plan,
@@ -58,6 +49,7 @@ from gridkit.contracts.plan import (
     outcomes,
     policy_values,
 )
+from gridkit.contracts.planner import Planner, Round
 from gridkit.contracts.rng import random, random_below
 from gridkit.contracts.task import Task
 from gridkit.contracts.view import Chart, Frame, Replay, Series, Table, View

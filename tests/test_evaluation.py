@@ -102,5 +102,5 @@ def test_a_solutions_own_policy_is_a_policy():
 
 
 def test_a_schedule_is_no_epsilon_for_a_policy():
-    with pytest.raises(gridkit.InputError, match="epsilon must be a number from 0 to 1"):
+    with pytest.raises(gridkit.InputError, match="epsilon must be a number, not 'linear:1:0'"):
         gridkit.evaluate("maze", epsilon="linear:1:0")

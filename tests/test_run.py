@@ -121,7 +121,7 @@ def test_a_table_goes_on_by_cell_on_a_changed_map(cli, tmp_path):
 
 @pytest.mark.parametrize("source", [3, np.zeros(4), gridkit.solve(ROW)])
 def test_only_a_run_can_be_gone_on_from(source):
-    with pytest.raises(gridkit.InputError, match="cannot start from a"):
+    with pytest.raises(gridkit.InputError, match="start_from must be a Result, text or a path"):
         gridkit.run(ROW, steps=1, start_from=source)
 
 

@@ -1,11 +1,13 @@
 """`gridkit.evaluate`: the values of a given policy, exactly, by sweeps, or from samples."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, overload
 
 import numpy as np
 
 from gridkit.api.policies import read_policy
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Floats
 from gridkit.base.errors import InputError, note
 from gridkit.base.progress import stage
@@ -41,6 +43,7 @@ def evaluate(
     **settings: Any,
 ) -> Study: ...
 @stage("evaluating")
+@checks_arguments
 def evaluate(
     world: World | Any,
     policy: Any = "uniform",
@@ -69,14 +72,16 @@ def evaluate(
     chances, name = read_policy(world, policy, epsilon)
     given = {"behaviour": behaviour, **(options or {}), **more_options}
     given = {name: value for name, value in given.items() if value is not None}
-    sampling = method != "exact"
-    methods = read_specs(method) if sampling else []
+    sampling = not (isinstance(method, str) and method == "exact")
+    methods = read_specs(method, predicts=True) if sampling else []
     if sampling and sweeps is not None:
         _check_sweeps(methods[0], {**given, **methods[0].own, "seeds": seeds, "trace": trace})
     if not sampling and (given or seeds or trace):
         unused = next(iter(given), "seeds" if seeds else "trace")
         raise InputError(f"{unused} is for estimators", "Add, for example, --method td0.")
-    sweeps = None if sweeps is None else whole_number("sweeps", sweeps, 0)
+    if seeds is not None and trace:
+        raise InputError("trace shows the updates of one run", "Leave out --seeds.")
+    sweeps = None if sweeps is None else whole_number("sweeps", sweeps, 0, sys.maxsize)
     if jobs is not None and seeds is None:
         raise InputError("jobs shares seeds out among cores", "Add --seeds 100.")
     if len(methods) > 1 and seeds is None:

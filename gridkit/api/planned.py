@@ -10,7 +10,7 @@ from gridkit.base.arrays import Floats
 from gridkit.base.blame import blame
 from gridkit.base.errors import InputError, suggest
 from gridkit.contracts import options
-from gridkit.contracts.kinds import Planner
+from gridkit.contracts.planner import Planner
 from gridkit.mdp.world import World
 from gridkit.planning.exact import exact_optimum, note_if_unreachable
 from gridkit.planning.linear import BRIEF_STATES

@@ -5,7 +5,8 @@ import numpy as np
 from gridkit.api.policies import read_policy
 from gridkit.api.recording import Recorder
 from gridkit.base.errors import InputError
-from gridkit.contracts.kinds import Learner, Round
+from gridkit.contracts.kinds import Learner
+from gridkit.contracts.planner import Round
 from gridkit.registry.installed import installed
 from gridkit.training.session import Session
 from gridkit.training.state import NEVER

@@ -6,6 +6,7 @@ from typing import Any
 from gridkit.api.recording import Recorder, action_values
 from gridkit.api.round_recording import RoundRecorder, follow
 from gridkit.api.warm_start import warm_start
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.files import PathLike
 from gridkit.base.progress import stage
 from gridkit.contracts.kinds import Learner, RewardScheme
@@ -16,6 +17,7 @@ from gridkit.grading.remedies import Command
 from gridkit.grading.reshaping import changed_states
 from gridkit.mdp.world import World
 from gridkit.planning.exact import exact_optimum, note_if_unreachable
+from gridkit.registry.installed import installed
 from gridkit.results.result import Result
 from gridkit.training.engine import Engine
 from gridkit.training.job import Job
@@ -28,6 +30,7 @@ from gridkit.worlds.loading import load
 
 
 @stage("running")
+@checks_arguments
 def run(
     world: World | Any,
     algo: str | Learner = "qlearning",
@@ -59,6 +62,7 @@ def run(
     shared = {"episodes": episodes, "steps": steps, "alpha": alpha, "epsilon": epsilon}
     shared["preset"] = preset
     given = {**shared, **(options or {}), **more_options}
+    algo = installed().find_learner(algo, predicts=False)
     specs = read_metrics(metrics)
     job = Job.trusted(world, algo, given, reward, engine, metrics=[s.for_training() for s in specs])
     session = Session(job, seed)

@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.errors import InputError
 from gridkit.base.progress import stage
 from gridkit.base.validation import whole_number
-from gridkit.contracts.kinds import Planner
+from gridkit.contracts.planner import Planner
 from gridkit.mdp.world import World
 from gridkit.planning.epsilon_greedy import with_exploring
 from gridkit.planning.exact import exact_optimum, note_if_unreachable
@@ -17,6 +18,7 @@ Method = str | Planner | tuple[str | Planner, Mapping[str, Any]]
 
 
 @stage("solving")
+@checks_arguments
 def solve(
     world: World | Any,
     method: str | Planner | Sequence[Method] = "fast",
@@ -46,12 +48,11 @@ def solve(
     if rounds is not None and sweeps is not None:
         raise InputError("rounds and sweeps both say when to stop", "Give one of them.")
     given = {**(options or {}), **{k: v for k, v in more_options.items() if v is not None}}
-    if method == "fast" and (
-        trace or rounds is not None or sweeps is not None or policy is not None
-    ):
-        method = "value-iteration" if policy is None else "policy-iteration"
+    fast = isinstance(method, str) and method == "fast"
+    if fast and (trace or rounds is not None or sweeps is not None or policy is not None):
+        method, fast = "value-iteration" if policy is None else "policy-iteration", False
     posed = with_exploring(world, epsilon)
-    if method != "fast":
+    if not fast:
         from gridkit.api.planned import Request, plan
 
         request = Request(world, posed, float(epsilon), solved, rounds, sweeps, policy, bool(trace))

@@ -1,13 +1,12 @@
 """Going on from an earlier run's tables and memory."""
 
-import os
 from copy import deepcopy
-from typing import Any
 
 import numpy as np
 
 from gridkit.base.arrays import Ints
 from gridkit.base.errors import InputError
+from gridkit.base.files import PathLike
 from gridkit.base.trees import leaves
 from gridkit.base.wording import counted
 from gridkit.contracts.describing import describe_task
@@ -17,14 +16,11 @@ from gridkit.results.result import load_result
 from gridkit.training.session import Session
 
 
-def warm_start(session: Session, source: Any) -> str:
+def warm_start(session: Session, source: RunRecord | PathLike) -> str:
     """States are matched by their coordinates, and actions by their names. The rest start fresh.
 
     Returns a line that says what was carried over.
     """
-    if not isinstance(source, RunRecord | str | os.PathLike):
-        fix = "Give a result of gridkit.run, or the path of a saved run."
-        raise InputError(f"a run cannot start from a {type(source).__name__}", fix)
     earlier = source if isinstance(source, RunRecord) else load_result(source)
     world, agent, learner = session.job.world, session.agent, session.job.learner
     old, theirs = earlier.world, counterparts(world, earlier.world)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.files import PathLike
 from gridkit.base.progress import stage
 
@@ -35,6 +36,7 @@ class Viewable:
     def to_json(self) -> bytes:
         return msgspec.json.encode(self.to_dict())
 
+    @checks_arguments
     def render(
         self, renderer: str | None = None, path: PathLike | None = None, **options: Any
     ) -> str | bytes | None:

@@ -10,12 +10,12 @@ from gridkit.contracts.kinds import (
     KINDS,
     Learner,
     Metric,
-    Planner,
     Plugin,
     Renderer,
     RewardScheme,
     WorldMaker,
 )
+from gridkit.contracts.planner import Planner
 from gridkit.registry.installed import installed
 from gridkit.worlds.maps.library import bundled_maps
 

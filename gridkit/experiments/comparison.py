@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.progress import stage
 from gridkit.base.wording import counted, number
 from gridkit.contracts.kinds import RewardScheme
@@ -143,6 +144,7 @@ def _listed(record: Record, name: str) -> dict[str, Any]:
 
 
 @stage("comparing")
+@checks_arguments
 def compare(
     world: World | Any,
     algos: Algo | Iterable[Algo],

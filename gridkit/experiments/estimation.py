@@ -143,7 +143,7 @@ def _prepare(
     followed = given.get("behaviour", chances)
     covers = model.reachable_through(model.slot_probabilities(followed) > 0).all()
     starts = given.pop("starts", "map" if covers else "anywhere")
-    if starts not in ("map", "anywhere"):
+    if not (isinstance(starts, str) and starts in ("map", "anywhere")):
         raise InputError(f"starts must be map or anywhere, not {starts!r}")
     if starts == "anywhere":
         even = np.full(model.live, 1 / model.live)

@@ -48,11 +48,11 @@ def find_scheme(reward: Any) -> RewardScheme | None:
     return None if reward is None or reward == "none" else installed().find(RewardScheme, reward)
 
 
-def read_specs(algos: Algo | Iterable[Algo]) -> list[LearnerSpec]:
+def read_specs(algos: Algo | Iterable[Algo], predicts: bool = False) -> list[LearnerSpec]:
     """From `a,b:alpha=0.5`, or a list of such texts, of learners, or of (learner, options)."""
     specs: dict[str, LearnerSpec] = {}
-    for wanted, given in listed(algos, Learner, "sarsa"):
-        spec = _spec(wanted, given)
+    for wanted, given in listed(algos, Learner, "td0" if predicts else "sarsa"):
+        spec = _spec(wanted, given, predicts)
         if specs.setdefault(spec.label, spec) is not spec:
             fix = f"Give each its own options, as in {spec.learner.name}:alpha=0.5"
             raise InputError(f"'{spec.label}' is listed twice", fix)
@@ -67,11 +67,11 @@ def read_specs(algos: Algo | Iterable[Algo]) -> list[LearnerSpec]:
     ]
 
 
-def _spec(wanted: str | Learner, given: Mapping[str, Any]) -> LearnerSpec:
+def _spec(wanted: str | Learner, given: Mapping[str, Any], predicts: bool) -> LearnerSpec:
     if isinstance(wanted, str) and {*wanted} & {*":="}:
         fix = "Write a learner's options as in qlearning:alpha=0.5:epsilon=linear:1:0.1"
         raise InputError(f"'{wanted[:200]}' is not a learner with options", fix)
-    learner = installed().find(Learner, wanted)
+    learner = installed().find_learner(wanted, predicts)
     own = {canonical(name): value for name, value in given.items()}
     named = label(learner.name, {name: spelled(value) for name, value in own.items()})
     if len(named) > MAX_ALGO_LENGTH:

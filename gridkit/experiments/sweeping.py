@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.errors import GridkitError, note
 from gridkit.base.files import PathLike
 from gridkit.base.progress import stage
@@ -76,6 +77,7 @@ class Sweep(Grid):
 
 
 @stage("sweeping")
+@checks_arguments
 def sweep(
     experiment: PathLike | Mapping[str, Any],
     folder: PathLike,

@@ -105,9 +105,9 @@ class Layout:
             if mode not in labels:
                 raise InputError(f"there is no mode called '{mode}'", suggest(mode, labels[:20]))
             mode = labels.index(mode)
-        if not 0 <= mode < self.modes:
+        if not (0 <= mode < self.modes and mode % 1 == 0):
             raise InputError(f"mode must be from 0 to {self.modes - 1:,}, not {mode}")
-        state, index = int(self._modes[1][mode]), self.tile_index
+        state, index = int(self._modes[1][int(mode)]), self.tile_index
         if self.space and self.looks is not None and self.look_of is not None:
             index = self.looks[self.look_of[state]][index]
             for once, used in self.space.values_of(state, "once"):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Floats
 from gridkit.base.display import Viewable, rendering
 from gridkit.base.errors import InputError
@@ -144,6 +145,7 @@ class World(Viewable):
         changes = tuple(p._replace(world=replace(p.world, **shared)) for p in self.changes)
         return replace(self, **fields, changes=changes)
 
+    @checks_arguments
     def on_grid(self, by_state: np.ndarray, empty: Any = np.nan, mode: int | str = 0) -> np.ndarray:
         """Lay out one mode's data as [row, column, ...]. Without cells, there is one long row."""
         if self.layout is None:

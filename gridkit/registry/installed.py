@@ -13,7 +13,7 @@ import pluggy
 from gridkit.base.blame import describe_failure
 from gridkit.base.errors import InputError, PluginError, suggest
 from gridkit.base.files import PathLike, read_text
-from gridkit.contracts.kinds import KINDS, Plugin
+from gridkit.contracts.kinds import KINDS, Learner, Plugin
 from gridkit.registry.loose import execute
 from gridkit.registry.soundness import sound
 
@@ -75,6 +75,13 @@ class Registry:
         found = sound(name) if isinstance(name, kind) else self.find_any(str(name), kind)
         return cast(Offer, found)
 
+    def find_learner(self, name: str | Learner, predicts: bool) -> Learner:
+        """For an unknown name, it suggests only estimators, or only the others."""
+        if isinstance(name, str):
+            noun = "estimator" if predicts else "learner"
+            self.named(name, Learner, noun=noun, suggested=lambda one: one.predicts == predicts)
+        return self.find(Learner, name)
+
     def find_any(self, name: str, *kinds: type) -> Plugin:
         """The one plugin of this name, among some kinds or all."""
         matches = self.named(name, *kinds)
@@ -84,17 +91,19 @@ class Registry:
             raise InputError(problem, "Uninstall or rename one of them.")
         return matches[0][0]
 
-    def named(self, name: str, *kinds: type) -> list[tuple[Plugin, Provider]]:
+    def named(
+        self, name: str, *kinds: type, noun: str = "", suggested: Callable[[Any], bool] = bool
+    ) -> list[tuple[Plugin, Provider]]:
         """Every offer of this name. There is at least one."""
         matches = _matches(self.likely_providers(name), name, kinds)
         if matches := matches or _matches(self.providers, name, kinds):
             return matches
-        names = {o.name for p in self.providers for o in p.offers if isinstance(o, kinds or Plugin)}
-        fix = [suggest(name, names)]
+        offers = (o for p in self.providers for o in p.offers if isinstance(o, kinds or Plugin))
+        fix = [suggest(name, {offer.name for offer in offers if suggested(offer)})]
         for other in (o for p in self.providers for o in p.offers if o.name == name):
             fix = [f"'{name}' is a {KINDS[type(other)].noun}."]
         fix += [f"The plugin '{p.name}' is broken: {p.error}" for p in self.providers if p.error]
-        raise InputError(f"there is no {_noun(kinds)} called '{name}'", "\n".join(fix))
+        raise InputError(f"there is no {noun or _noun(kinds)} called '{name}'", "\n".join(fix))
 
     def add(self, provider: Provider) -> None:
         """Loading a file again, or running a notebook cell again, replaces what it offered."""

@@ -10,7 +10,8 @@ from typing import Any
 
 from gridkit.base.errors import GridkitError, PluginError
 from gridkit.contracts import options
-from gridkit.contracts.kinds import KINDS, Learner, Metric, Planner, Plugin, Renderer
+from gridkit.contracts.kinds import KINDS, Learner, Metric, Plugin, Renderer
+from gridkit.contracts.planner import Planner
 
 NAME = r"\w[\w-]*"
 

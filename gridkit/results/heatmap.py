@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Floats
 from gridkit.base.display import Viewable
 from gridkit.base.errors import InputError
@@ -29,12 +30,13 @@ class Heatmap(Viewable):
         return {"map": self.world.name, "label": self.label, "values": values}
 
 
+@checks_arguments
 def heatmap(world: World | Any, by_state: Any, label: str = "Values") -> Heatmap:
     """Something to print, plot or render. The terminal states may be left out of `by_state`."""
     world = load(world)
     try:
         values = np.array(by_state, float)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         values = np.zeros(0)
     if values.shape not in ((world.live,), (world.states,)):
         fix = f"Give {world.live} numbers, or {world.states} with the terminal states."

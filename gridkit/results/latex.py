@@ -6,6 +6,7 @@ from itertools import zip_longest
 from textwrap import wrap
 from typing import Any, NamedTuple
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.display import Viewable
 from gridkit.base.errors import plain
 from gridkit.base.files import PathLike, extension_of, write_atomically
@@ -55,6 +56,7 @@ class Tabled(Viewable):
         """The table as a `tabular`, for the booktabs package."""
         raise NotImplementedError
 
+    @checks_arguments
     def render(
         self, renderer: str | None = None, path: PathLike | None = None, **options: Any
     ) -> str | bytes | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Floats
 from gridkit.base.files import PathLike
 from gridkit.contracts.view import View
@@ -46,6 +47,7 @@ class Result(GradedRun, Tables):
         """The improvements made, by a learner that works in rounds."""
         return round_of(self.frames[-1]) if self.frames else None
 
+    @checks_arguments
     def save(self, path: PathLike) -> None:
         """Store the whole run in a `.npz` file, which `gridkit.load_result` reads."""
         from gridkit.results.storage import saved_run
@@ -84,6 +86,7 @@ class Result(GradedRun, Tables):
         return f"<Result of {self.settings.algo} on {self.world.name}: {outcome}>"
 
 
+@checks_arguments
 def load_result(path: PathLike) -> Result:
     """A run as it was saved. Nothing in the file is executed, and no other file is read."""
     from gridkit.results.storage import saved_run

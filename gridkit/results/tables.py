@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.base.display import Viewable
 from gridkit.base.progress import stage
@@ -64,6 +65,7 @@ class Tables(Viewable):
         """[row][column]: the best actions' names, the followed one first; None if no choice."""
         return _unshared(self._policy_grid())
 
+    @checks_arguments
     def in_mode(self, mode: int | str) -> Grids:
         """`values`, `q` and `policy` in another mode than the starting one, such as "has key"."""
         values, q = (self.world.on_grid(t, mode=mode) for t in (self.state_values, self.state_q))

@@ -8,8 +8,8 @@ import numpy as np
 from gridkit.base.arrays import Floats
 from gridkit.base.blame import blame
 from gridkit.base.progress import Progress, report
-from gridkit.contracts.kinds import Planner
 from gridkit.contracts.options import build
+from gridkit.contracts.planner import Planner
 from gridkit.contracts.view import Frame
 from gridkit.mdp.matching import counterparts
 from gridkit.mdp.world import World

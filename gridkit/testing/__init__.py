@@ -11,16 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from gridkit.base.errors import InputError, PluginError
-from gridkit.contracts.kinds import (
-    Learner,
-    Metric,
-    Planner,
-    Plugin,
-    Renderer,
-    RewardScheme,
-    WorldMaker,
-)
+from gridkit.contracts.kinds import Learner, Metric, Plugin, Renderer, RewardScheme, WorldMaker
 from gridkit.contracts.options import build
+from gridkit.contracts.planner import Planner
 from gridkit.grading.metric_specs import read_metrics
 from gridkit.testing import learners, metrics, planners, renderers, schemes, worlds
 from gridkit.testing.against.comparison import comparison

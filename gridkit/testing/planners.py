@@ -14,9 +14,9 @@ import numpy as np
 from gridkit.base.arrays import Floats
 from gridkit.base.errors import InputError, PluginError, suggest
 from gridkit.base.wording import number
-from gridkit.contracts.kinds import Planner
 from gridkit.contracts.options import build, fields
 from gridkit.contracts.plan import Plan
+from gridkit.contracts.planner import Planner
 from gridkit.mdp.model import Model
 from gridkit.mdp.world import World
 from gridkit.registry.specs import label, own_options

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.contracts.kinds import WorldMaker
 from gridkit.mdp.world import World
 from gridkit.registry.installed import installed
@@ -16,6 +17,7 @@ from gridkit.worlds.maps.rebuilding import with_keys
 from gridkit.worlds.maps.writing import grid_text
 
 
+@checks_arguments
 def load(source: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -> World:
     """A world from a path, a name, `-` for stdin, `gym:ID` or a Gymnasium environment.
 
@@ -45,6 +47,7 @@ def load(source: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -
     return read_map(found, changes, str(source))
 
 
+@checks_arguments
 def to_grid(source: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -> str:
     """Any map that `load` takes, as the text of a `.grid` file that needs no other file."""
     return grid_text(load(source, overrides, **keys))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.base.errors import InputError
 from gridkit.mdp.listing import BYTES_PER_STATE
@@ -51,6 +52,7 @@ def to_sparse(world: World | Any) -> SparseModel:
     return SparseModel(tuple(transitions), rewards, start, terminal, world.gamma)
 
 
+@checks_arguments
 def from_arrays(
     transitions: Any,
     rewards: Any,
@@ -81,7 +83,8 @@ def from_arrays(
     if len(names) != len(matrices):
         raise InputError(f"there are {len(names)} actions, but {len(matrices)} matrices")
     ended = _mask(terminal, len(pay), "terminal")
-    chances = start_chances(_mask(start, len(pay), "start") if np.ndim(start) == 0 else start)
+    single = not isinstance(start, list | tuple) and np.ndim(start) == 0
+    chances = start_chances(_mask(start, len(pay), "start") if single else start)
     if chances.shape != ended.shape or chances[ended].any():
         raise InputError(f"start must be a state that is not terminal, or {len(pay):,} chances")
     order = np.argsort(ended, kind="stable")
@@ -120,7 +123,11 @@ def _tables(transitions: Any, rewards: Any) -> tuple[list[csr_array], Floats]:
 
 
 def _mask(given: Any, states: int, name: str) -> Bools:
-    numbers = np.atleast_1d([] if given is None else list(given) if type(given) is set else given)
+    listed = [] if given is None else list(given) if type(given) is set else given
+    try:
+        numbers = np.atleast_1d(listed)
+    except ValueError:  # lists of unequal lengths
+        numbers = np.full(1, np.nan)
     # So many 0s and 1s cannot be a list of different states.
     is_mask = numbers.dtype == bool or (states > 2 and np.isin(numbers, (0, 1)).all())
     if is_mask and numbers.shape == (states,):

@@ -123,12 +123,19 @@ def _fault(listed: Any, state: Any, success: Success | None) -> str:
     )
 
 
+def _is_whole(number: Any) -> bool:
+    try:
+        return hasattr(number, "real") and bool(number % 1 == 0)
+    except (TypeError, ValueError):  # a complex number, or an array
+        return False
+
+
 def state_fault(state: Any, like: Any) -> str:
     numbers, form = [state], "a whole number"
     if isinstance(like, tuple):
         form = f"a tuple of {len(like)} whole numbers" if len(like) > 1 else "like (0,)"
         numbers = list(state) if isinstance(state, tuple | list) else []
-    whole = all(hasattr(number, "real") and number % 1 == 0 for number in numbers)
+    whole = all(_is_whole(number) for number in numbers)
     if not whole or len(numbers) != (len(like) if isinstance(like, tuple) else 1):
         return f"is {repr(state)[:80]}, not {form}"
     if max(map(abs, numbers)) > LARGEST_COORDINATE:

@@ -55,5 +55,7 @@ def test_a_name_that_is_not_text_is_an_unknown_name():
         gridkit.run("maze", options={1: 2})
     with pytest.raises(InputError, match="no option '1'"):
         gridkit.load("gambler", {1: 2})
-    with pytest.raises(InputError, match="no engine '1'"):
+    with pytest.raises(
+        InputError, match="engine must be one of auto, interpreted, compiled, not 1"
+    ):
         gridkit.run("maze", engine=1)

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from gridkit.base.errors import InputError
-from gridkit.contracts.kinds import Learner, Planner, RewardScheme
+from gridkit.contracts.kinds import Learner, RewardScheme
 from gridkit.contracts.options import Router, fields
+from gridkit.contracts.planner import Planner
 from gridkit.testing import learners, planners
 from gridkit.testing.against import acting, starts, updates
 from gridkit.testing.against.pairing import Pairing

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.errors import InputError, note
 from gridkit.base.files import read_text, well_formed
 from gridkit.base.progress import stage
@@ -28,6 +29,7 @@ from gridkit.worlds.maps.tiles import Tiling, mark
 
 
 @stage("loading")
+@checks_arguments
 def parse(text: Any, overrides: Mapping[str, Any] | None = None, **keys: Any) -> World:
     """A world from a bare picture or TOML, whole or as lines, or from an array of cells."""
     text = text if isinstance(text, str) else array_text(text)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.random import Generator
 
+from gridkit.base.arguments import checks_arguments
 from gridkit.base.arrays import Bools, Ints
 from gridkit.base.errors import InputError
 from gridkit.base.validation import checked
@@ -34,6 +35,7 @@ class Recipe(Struct):
     room_size: Positive = 1
 
 
+@checks_arguments
 def generate(
     kind: str,
     rows: int,
