@@ -65,6 +65,7 @@ class Tab:
 
     def train(self, steps):
         for lane in self.worker.desk.lanes:
+            assert not lane.error, lane.error  # it would never get there
             goal = lane.steps + steps
             while lane.steps < goal and not lane.over:
                 if lane.get_ready(goal, fast=False):

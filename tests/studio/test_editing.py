@@ -84,6 +84,81 @@ def test_painting_goes_to_the_phase_that_is_in_force(new_tab):
     assert (first, second) == (".", "X")
 
 
+def pictures(text):
+    world = gridkit.parse(text)
+    worlds = [phase.world for phase in world.phases] or [world]
+    return ["/".join(map("".join, each.to_dict()["cells"])) for each in worlds]
+
+
+PHASE = "\n[[phases]]\nafter = 5\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "steps", "expected"),
+    [
+        (f'start = [0, 1]\nmap = ". . G"{PHASE}map = ". . X"', 0, ["#SG", ".SX"]),
+        (f'start = [0, 1]\nmap = ". . G"{PHASE}map = ". . X"', 6, [".SG", "#SX"]),
+        (f'map = ". S G ."{PHASE}goal = [0, 3]', 6, [".SG.", "#S.G"]),
+        (
+            f'wind = [0, 0, 1]\nmap = ".SG"{PHASE}wind = [0, 0, 0, 1]\nmap = ".S.G"',
+            0,
+            ["#SG#", ".S.G"],
+        ),
+    ],
+)
+def test_a_stroke_changes_one_cell_of_one_phase(new_tab, text, steps, expected):
+    tab = new_tab(text)
+    tab.train(steps)
+    tab.paint("wall", (0, 0))
+    assert pictures(tab.text) == expected
+
+
+def test_what_a_map_inherits_can_be_changed_and_taken_away(new_tab):
+    tab = new_tab('extends = "blocking-maze"  # mine')
+    tab.train(1001)
+    tab.paint("trap", (0, 0))
+    assert [picture[0] for picture in pictures(tab.text)] == [".", "X"] and "# mine" in tab.text
+
+    tab = new_tab('extends = "windy"')
+    tab.ask("rule", key="wind", value="")
+    assert not any(gridkit.parse(tab.text).layout.wind)
+
+    tab = new_tab(f'gamma = 0.5\nfences = ". | ."\nmap = "S . G"{PHASE}fences = "| . ."')
+    tab.train(6)
+    tab.ask("fence", edges=[(0, 0, "right")], built=False)
+    assert tab.exact[0, 0] == -1 + 0.5 * 100
+
+
+def test_dotted_keys_take_new_tiles_and_a_cleared_key_leaves_its_comment(new_tab):
+    text = 'tiles.G.reward = 8\nslip = 0.5  # icy\ngamma = 0.5\nmap = "S . G"\ntiles.Z.reward = 2'
+    tab = new_tab(text)
+    tab.paint("mud", (0, 1))
+    tab.ask("rule", key="slip", value="")
+    tab.ask("fence", edges=[(0, 0, "below")], built=True)
+    tab.ask("rule", key="step reward", value="-9")
+    assert tab.exact[0, 0] == -5 + 0.5 * 8 and "# icy" in tab.text
+
+
+def test_a_maps_own_tiles_count_for_what_they_do(new_tab):
+    tab = new_tab('tiles.A.start = true\ntiles.G.jump = { to = "X", reward = 5 }\nmap = "G X . A"')
+    assert "goal reward" not in tab.shown["world"]["fields"]  # it has lost its 100
+    tab.ask("resize", rows=1, columns=3)
+    assert pictures(tab.text) == ["GXA"]
+    tab.ask("resize", rows=1, columns=4)
+    tab.paint("start", (0, 3))
+    assert pictures(tab.text) == ["GX.S"]
+
+    tab.ask("open", kind="file", name="one.xsb", text="#######\n#@$. *#\n#######\n")
+    tab.paint("floor", (0, 0))  # the box on a target is a box and a target
+    assert tab.exact[1, 1] == pytest.approx(-0.1 + 1 + 10)
+
+    tab = new_tab('map = "S . . . / . . . G"')
+    tab.paint("target", (0, 2))
+    tab.paint("box", (0, 1), (1, 1))
+    tab.paint("floor", (1, 1))
+    assert tab.exact[0, 0] == -1 + 100
+
+
 @pytest.mark.parametrize(
     "name", ["windy", "zhao-5x5-strict", "russell-norvig", "teleports", "shortcut-maze", "deadline"]
 )

@@ -9,6 +9,7 @@ import msgspec
 from gridkit.mdp.layout import Tile
 from gridkit.mdp.world import World
 from gridkit.worlds.maps.keys import TileKeys
+from gridkit.worlds.maps.layers import over_tile
 from gridkit.worlds.maps.tiles import BUILT_IN, mark, role
 
 NAMES = {"#": "wall", ".": "floor", "S": "start", "G": "goal", "X": "trap"}
@@ -31,6 +32,12 @@ class Brush(NamedTuple):
     """What declares it, if the map does not yet."""
 
 
+def tile_keys(world: World, symbol: str) -> dict[str, Any]:
+    """What a symbol means on this map."""
+    declared = (world.document or {}).get("tiles", {}).get(symbol, {})
+    return over_tile(BUILT_IN.get(symbol, {}), declared)
+
+
 def brushes(world: World) -> dict[str, Brush]:
     """By name. A ready-made one gives way to the map's own tile of that name."""
     assert world.layout and world.document
@@ -38,7 +45,7 @@ def brushes(world: World) -> dict[str, Brush]:
     drawn = {tile.symbol: tile for tile in reversed(world.layout.tiles)}
     own: dict[str, Brush] = {}
     for symbol in dict.fromkeys([*NAMES, *declared, *sorted(drawn)]):
-        keys = BUILT_IN.get(symbol, {}) | declared.get(symbol, {})
+        keys = tile_keys(world, symbol)
         brush = _brush(symbol, keys)
         if symbol in BUILT_IN or symbol in declared or symbol[0] in "+-0123456789":
             name = NAMES.get(symbol) or brush.tile.label or symbol

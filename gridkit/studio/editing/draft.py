@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 from gridkit.worlds.maps.layers import read_layer
 
 _PICTURE = re.compile(r"""(?ms)^([ \t]*(?:map|fences)[ \t]*=[ \t]*)(("{3}|'{3}).*?\3)(?!["'])""")
+_TILES_WITHOUT_HEADER = re.compile(r"""(?m)^[ \t]*["']?tiles["']?[ \t]*[.=]""")
 
 
 class Draft:
@@ -18,31 +20,43 @@ class Draft:
         self._pictures: list[str] = []
         self._bare = None if read_layer(text, "map").toml else text
         lifted = _PICTURE.sub(lambda found: f'{found[1]}"{self._aside(found[2])}"', text)
+        lifted = lifted.removesuffix("\n") + "\n"  # or tomlkit may add a key to the last line
         self._root: Any = tomlkit.parse(lifted if self._bare is None else "")
         self._tables = [self._root, *self._root.get("phases", [])[:phase]]
+        # A [header] put among dotted keys would take in the keys below it.
+        self._headers = not _TILES_WITHOUT_HEADER.search(lifted)
+
+    def inherits(self, key: str) -> bool:
+        """Whether another value might come into force if this key were taken out."""
+        holders = sum(key in table for table in self._tables)
+        return holders > 1 or "extends" in self._root or "legend" in self._root
 
     def set(self, path: tuple[str, ...], value: Any) -> None:
         """None takes the key out."""
         homes = (table for table in reversed(self._tables) if _holds(table, path))
-        table = next(homes, self._root)
+        table, inline = next(homes, self._root), False
         if value is None and not _holds(table, path):
             return
         for key in path[:-1]:
+            inline |= isinstance(table, InlineTable)
             if key not in table:
-                inline = isinstance(table, tomlkit.items.InlineTable)
-                table[key] = tomlkit.inline_table() if inline else tomlkit.table(key == "tiles")
+                header = table is self._root or (self._headers and not inline)
+                table[key] = tomlkit.table(key == "tiles") if header else tomlkit.inline_table()
             table = table[key]
-        if value is None:
+        if value is None and (inline or isinstance(table, InlineTable)):
             del table[path[-1]]
-        else:
-            table[path[-1]] = value
+        else:  # a key with a line of its own is taken out later, so that its comment stays
+            table[path[-1]] = self._mark if value is None else value
 
-    def set_picture(self, key: str, rows: list[str]) -> None:
+    def set_picture(self, key: str, rows: list[str], own: bool = False) -> None:
+        """With `own`, the phase gets a picture even if it has shared an earlier one until now."""
         picture = "".join(f"{row}\n" for row in rows)
         if key == "map" and self._bare is not None and "=" not in picture:
             self._bare = picture
         else:
             self._bare = None if key == "map" else self._bare
+            if own:
+                self._tables[-1][key] = ""
             self.set((key,), self._aside(_quoted(picture)))
 
     def text(self) -> str:
@@ -50,8 +64,8 @@ class Draft:
             if not self._root:
                 return self._bare
             self._root["map"] = self._aside(_quoted(self._bare.strip("\n") + "\n"))
-        marked = rf'"{self._mark}(\d+)"'
-        return re.sub(marked, lambda found: self._pictures[int(found[1])], self._root.as_string())
+        text = re.sub(rf'(?m)^.*"{self._mark}"[ \t]*\n?', "", self._root.as_string())
+        return re.sub(rf'"{self._mark}(\d+)"', lambda found: self._pictures[int(found[1])], text)
 
     def _aside(self, quoted: str) -> str:
         self._pictures.append(quoted)

@@ -1,12 +1,11 @@
 """The numbers of a map that have a field of their own on the page."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from gridkit.contracts.options import spelled
 from gridkit.mdp.world import World
-from gridkit.studio.editing.brushes import NAMES
+from gridkit.studio.editing.brushes import NAMES, tile_keys
 from gridkit.worlds.maps.keys import Rewards
-from gridkit.worlds.maps.tiles import BUILT_IN
 
 MOST_TILES = 8
 
@@ -27,8 +26,8 @@ def fields(world: World) -> dict[str, Field]:
         "slip": Field(("slip",), spelled(keys.get("slip", 0)), "The chance of going astray"),
         "step reward": Field(("rewards", "step"), spelled(step), "What an ordinary step pays"),
     }
-    for symbol in list(dict.fromkeys(tile.symbol for tile in layout.tiles)):
-        tile: dict[str, Any] = BUILT_IN.get(symbol, {}) | keys.get("tiles", {}).get(symbol, {})
+    for symbol in dict.fromkeys(tile.symbol for tile in layout.tiles):
+        tile = tile_keys(world, symbol)
         key = "exit" if "exit" in tile else "reward"
         if tile.get(key) is not None and len(found) < 3 + MOST_TILES:
             name = tile.get("label") or NAMES.get(symbol, symbol)
