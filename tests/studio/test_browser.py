@@ -126,6 +126,38 @@ def test_a_lesson_is_played_edited_undone_reloaded_and_shared(visit, address):
 
 
 @pytest.mark.slow
+def test_neither_a_dragged_start_nor_undo_loses_anything(visit, address):
+    page = visit(address)
+    text, original = page.locator("#text"), page.input_value("#text")
+    page.click("[value='tile start']")
+    page.mouse.move(*spot(page, 3, 0))
+    page.mouse.down()
+    for cell in (3, 1), (3, 2), (2, 2):
+        page.mouse.move(*spot(page, *cell))
+        page.wait_for_timeout(50)
+    page.mouse.up()
+    best(page, -10)
+    assert page.input_value("#text").count("C") == original.count("C")
+
+    text.fill(broken := original.replace("S C", "S ?"))
+    expect(page.locator("#text-error")).to_contain_text("Line 9")
+    for away, back in ("#undo", "#redo"), ("[data-name=key-door]", "#undo"):
+        page.click(away)
+        expect(page.locator("#text-error")).to_be_empty()
+        page.click(back)
+        expect(page.locator("#text-error")).to_contain_text("Line 9")
+        expect(text).to_have_value(broken)
+
+    text.fill(original)
+    best(page, -13)
+    page.locator(".algo").first.select_option("dyna-q")
+    page.click("[data-name=cliff]")  # the same map, with other learners
+    expect(page.locator(".algo").first).to_have_value("sarsa")
+    page.click("#undo")
+    expect(page.locator(".algo").first).to_have_value("dyna-q")
+
+
+@pytest.mark.slow
 def test_users_text_stays_text_and_the_key_follows_the_layer_on_a_phone(visit, address):
     page = visit(address, viewport={"width": 360, "height": 740}, has_touch=True, is_mobile=True)
     words = "<img src=x onerror=alert(1)></script>"

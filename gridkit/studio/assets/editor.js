@@ -13,7 +13,7 @@ function download(name, content) {
 
 const editor = {
   text: find("#text"),
-  /** Each entry is a setup, and whether another was then opened in its place. */
+  /** Each entry is a setup, any bad text `typed` over it, and whether another was then `opened`. */
   past: memory.get("past") ?? [],
   future: memory.get("future") ?? [],
 
@@ -75,17 +75,23 @@ const editor = {
   record({ setup, opened }) {
     const before = state.setup;
     if (!before || !setup || connection.handled <= this.travelled) return;
-    if (setup.text === before.text || (this.recorded && !opened)) return;
-    this.past = [...this.past.slice(-MOST_UNDONE), { setup: before, opened }];
+    const same = opened
+      ? JSON.stringify(setup) === JSON.stringify(before)
+      : setup.text === before.text;
+    if (same || (this.recorded && !opened)) return;
+    const typed = opened && state.typed;
+    this.past = [...this.past.slice(-MOST_UNDONE), { setup: before, opened, typed }];
     Object.assign(this, { future: [], recorded: !opened });
   },
 
   travel(from, to) {
     if (!from.length) return;
-    const { setup, opened } = from.pop();
-    to.push({ setup: state.setup, opened });
+    const { setup, opened, typed } = from.pop();
+    if (opened || setup.text !== state.setup.text)
+      to.push({ setup: state.setup, opened, typed: state.typed });
     state.setup = opened ? setup : { ...state.setup, text: setup.text };
     this.change(...(opened ? ["restore", { setup }] : ["write", { text: setup.text }]));
+    if (typed) (this.showText(typed), this.sendText());
     this.travelled = connection.sent;
     this.beginGesture();
   },
@@ -93,7 +99,9 @@ const editor = {
   undo() {
     if (this.text.value === state.setup.text || !connection.settled)
       return this.travel(this.past, this.future);
-    this.text.value = state.setup.text; // what was typed has not been taken
+    // What was typed has not been taken, so the last good map comes back.
+    this.future.push({ setup: state.setup, typed: this.text.value });
+    this.showText(state.setup.text);
     this.sendText();
   },
 

@@ -32,7 +32,7 @@ const painter = {
       "pointermove",
       (event) => event.isPrimary && this.extend(board.placeOf(event)),
     );
-    scroller.addEventListener("lostpointercapture", () => (this.stroke = null));
+    scroller.addEventListener("lostpointercapture", () => this.end());
     scroller.addEventListener("keydown", (event) => {
       board.move(event);
       if (event.key === "Enter" && !event.repeat) this.press(board, event.shiftKey);
@@ -51,7 +51,7 @@ const painter = {
       const moves = ["start", "goal"].includes(name) && !shifted;
       const same = editor.symbolAt(row, column) === brushes.tiles[name].symbol;
       const fields = { brush: same && !moves ? "floor" : name, adds: shifted };
-      this.stroke = { board, type: "paint", list: "cells", fields };
+      this.stroke = { board, type: "paint", list: "cells", fields, moves };
     } else if (name === "fence") {
       const edge = edgeNear(grid, place);
       if (!edge) return;
@@ -66,6 +66,7 @@ const painter = {
   extend(place) {
     const { stroke } = this;
     if (!stroke) return;
+    if (stroke.moves) return void (stroke.place = place);
     const { grid } = stroke.board,
       from = stroke.place;
     const parts = Math.ceil(2 * Math.hypot(place[0] - from[0], place[1] - from[1])) || 1;
@@ -77,6 +78,15 @@ const painter = {
     }
     stroke.place = place;
     this.flush();
+  },
+
+  /** A start or a goal goes where it is dropped, and spares the tiles that it was dragged over. */
+  end() {
+    if (this.stroke?.moves) {
+      this.stroke.moves = false;
+      this.extend(this.stroke.place);
+    }
+    this.stroke = null;
   },
 
   add(stroke, item) {
@@ -105,7 +115,7 @@ const painter = {
     const [x, y] = board.grid.middle(stage.cell),
       lean = brushes.chosen === "tool fence" ? 0.4 : 0;
     this.begin(board, [y + lean * shifted, x + lean * !shifted], shifted);
-    this.stroke = null;
+    this.end();
   },
 
   blow(grid, column, more) {
