@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from gridkit.base.errors import GridkitError, plain
-from gridkit.contracts.kinds import Learner, Planner
+from gridkit.contracts.kinds import Learner
+from gridkit.contracts.planner import Planner
 from gridkit.registry.installed import installed, load_file
 from gridkit.studio.setups import MAX_LANES, LaneSetup, Setup
 

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 import gridkit
+from gridkit.contracts.view import Replay
 from gridkit.studio.lanes.choosing import catalog
 from gridkit.studio.lanes.repeating import CHECKED
 from gridkit.studio.lessons import bundled_text
+from gridkit.studio.updates import web_drawing
 
 ROOM = 'gamma = 0.9\nmap = "S . # . / . . # . / . . . G"'
 EVERY_RULE = [name for kind, named in catalog().items() if kind != "rewards" for name in named]
@@ -54,6 +56,41 @@ def test_an_update_is_shown_with_its_numbers(new_tab):
         ["0 + 0.5 × [100 − 0]", "50"],
         ["0 + 0.5 × [49 − 0]", "24.5"],
     ]
+
+
+def test_values_that_tie_do_not_make_a_rule_look_like_q_learning(new_tab):
+    tab = new_tab(ROOM, "expected-sarsa", "double-qlearning")
+    tab.ask("step", unit="step")
+    assert all("[target − " in board["equation"]["rule"] for board in tab.boards)
+    assert tab.boards[0]["equation"]["move"].startswith("At (0, 0)")
+    tab.ask("write", text=f"number_from = 1\n{ROOM}")
+    assert tab.boards[0]["equation"]["move"].startswith("At (1, 1)")
+
+
+def test_a_schedule_is_shown_whole_until_its_last_level_is_in_force(new_tab):
+    def alpha():
+        return next(c["value"] for c in tab.shown["controls"][0]["options"] if c["name"] == "alpha")
+
+    tab = new_tab(ROOM, {"algo": "qlearning", "options": {"alpha": "piecewise:0.5:10:0.1"}})
+    assert alpha() == "piecewise:0.5:10:0.1"
+    tab.train(10)
+    assert alpha() == "0.1"
+
+
+@pytest.mark.parametrize(
+    ("text", "begins", "ends", "reward", "via"),
+    [
+        ('wind = [1, 0, 0]\nmap = ". . G / S C ."', (1, 0), (0, 1), -1, -1),
+        ('wind = [0, 1, 0, 0]\nmap = ". . C G / S . . ."', (1, 1), (1, 0), -100, 2),
+        ('map = "S . . G"\n[[phases]]\nafter = 5\nmap = "S . C G"', (0, 1), (0, 0), -100, 2),
+    ],
+    ids=["blown over", "blown in", "floor until now"],
+)
+def test_a_fall_is_drawn_where_it_happened(text, begins, ends, reward, via):
+    world = gridkit.parse(f'tiles.C = {{ reward = -100, send_to = "S" }}\n{text}')
+    world = world.changes[0].world if world.changes else world
+    states = np.array([world.layout.state_at[cell] for cell in (begins, ends)])
+    assert web_drawing().walk(world, Replay(0, states, 1, reward))["via"] == [via]
 
 
 def test_a_fall_goes_by_way_of_the_cliff_and_shaping_leaves_no_residue(new_tab):
@@ -172,6 +209,25 @@ def test_a_tuned_run_ends_with_its_budget_and_a_bundled_map_goes_by_its_name(new
         == "gridkit run cliff --algo qlearning --preset tuned --steps 500 --seed 0"
     )
     assert_same_tables(tab, exported(tab)[0])
+
+
+@pytest.mark.parametrize("options", [{}, {"steps": "30"}], ids=["goes on", "has ended"])
+def test_the_command_is_for_the_maps_that_the_run_has_met(new_tab, exported, options):
+    text = 'title = "Mine"\nstart = [0, 0]\nmap = ". . G / . . ."'
+    tab = new_tab(text, {"algo": "qlearning", "options": options})
+    tab.train(30)
+    tab.paint("start", (1, 0))
+    answer, remark = exported(tab)
+    assert remark == CHECKED and 'title = "Mine"' in tab.shown["share"]["file"]["text"]
+    assert_same_tables(tab, answer)
+
+
+def test_a_planner_goes_on_when_a_later_phase_adds_states(new_tab):
+    tab = new_tab(text := 'gamma = 1\nmap = "# S . G"', "value-iteration")
+    tab.train(1)
+    tab.ask("write", text=f'{text}\n[[phases]]\nafter = 5\nmap = ". S . G"')
+    tab.ask("step", unit="step")
+    assert tab.table("values").tolist() == [[0, 99, 100, 0]]
 
 
 def test_where_no_command_gives_the_numbers_it_says_so(new_tab, exported):

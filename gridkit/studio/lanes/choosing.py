@@ -5,8 +5,9 @@ from typing import Any
 from msgspec import inspect
 
 from gridkit.base.errors import GridkitError
-from gridkit.contracts.kinds import Learner, Planner, RewardScheme
+from gridkit.contracts.kinds import Learner, RewardScheme
 from gridkit.contracts.options import Field, canonical, fields, spelled
+from gridkit.contracts.planner import Planner
 from gridkit.registry.installed import installed
 from gridkit.studio.editing.reading import Map
 from gridkit.studio.lanes.estimating import EstimatingLane

@@ -1,17 +1,49 @@
 """An update as its equation, once in symbols and once with the numbers filled in."""
 
+import io
 import math
+from collections.abc import Callable
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
+import numpy as np
+
+from gridkit.base.errors import GridkitError
+from gridkit.mdp.world import World
+from gridkit.training.job import Job
 from gridkit.training.session import Session
+from gridkit.training.state import NEVER
 from gridkit.training.trace import Event, Move, Update
+from gridkit.training.tracing import Watcher
 
 SHOWN = 3
+TRIAL_STEPS = 20
 
 
-def describe(session: Session, move: Move, event: Event | None) -> dict[str, Any]:
+def bootstrap_of(job: Job) -> str:
+    """The value that a rule adds to the reward, in symbols; or "" if it is none of the usual ones.
+
+    Where values tie, as at the start, Expected SARSA's numbers are also Q-learning's. So the rule
+    is tried in a run of its own, on a table with no ties.
+    """
+    with suppress(GridkitError), redirect_stdout(io.StringIO()):
+        trial = Session(job, 0)
+        table, watcher = trial.table[: job.world.live], Watcher(trial, NEVER)
+        table += np.random.default_rng(0).random(table.shape)
+        for _ in range(TRIAL_STEPS):
+            watcher.events.clear()
+            watcher.take_step()
+            for event in watcher.events:
+                if event.updates and trial.mid_episode:
+                    return next(iter(_fitting(trial, event)), "")
+    return ""
+
+
+def describe(
+    session: Session, world: World, move: Move, event: Event | None, bootstrap: Callable[[], str]
+) -> dict[str, Any]:
     """`event` holds the updates that this move led to. It is the last that the session made."""
-    world, how = session.job.world, {True: " (greedy)", False: " (exploring)", None: ""}
+    how = {True: " (greedy)", False: " (exploring)", None: ""}
     chose = f"{world.where(move.state)}: {world.actions[move.action]}{how[move.greedy]}"
     reached = f"reaches {world.where(move.next_state)}, reward {_number(move.reward)}"
     said: dict[str, Any] = {"move": f"At {chose}, {reached}."}
@@ -19,23 +51,25 @@ def describe(session: Session, move: Move, event: Event | None) -> dict[str, Any
     if not event or not updates:
         waits = session.job.learner.after_episode and not event
         return said | {"note": "No update until the episode ends." if waits else "No update."}
-    forms = [_forms(session, update, event) for update in updates[:SHOWN]]
+    forms = [_forms(world, u, _target(session, u, event, bootstrap)) for u in updates[:SHOWN]]
     more = len(updates) - len(forms)
     note = f"and {more:,} more update{'s' * (more > 1)}" if more else ""
     return said | {"rule": forms[0][0], "updates": [form[1:] for form in forms], "note": note}
 
 
-def _forms(session: Session, update: Update, event: Event) -> tuple[str, str, str, str]:
+def _forms(
+    world: World, update: Update, target: tuple[str, str] | None
+) -> tuple[str, str, str, str]:
     """The rule; and what is updated, the sum and its result."""
-    world, letter = session.job.world, "π" if update.of == "chance" else "Q"
+    letter = "π" if update.of == "chance" else "Q"
     symbol, name = "V(s)", f"V[{world.where(update.state)}]"
     if update.action is not None:
         action = world.actions[update.action]
         symbol, name = f"{letter}(s, a)", f"{letter}[{world.where(update.state)}, {action}]"
     old, new = _number(update.old), _number(update.new)
-    if update.target is None or update.alpha is None:
+    if target is None or update.alpha is None:
         return "", name, f"{old} + {_bracketed(update.new - update.old)}", new
-    words, numbers = _target(session, update, update.target, event)
+    words, numbers = target
     rule = f"{symbol} ← {symbol} + α [{words} − {symbol}]"
     return (
         rule,
@@ -45,27 +79,39 @@ def _forms(session: Session, update: Update, event: Event) -> tuple[str, str, st
     )
 
 
-def _target(session: Session, update: Update, target: float, event: Event) -> tuple[str, str]:
-    """A rule is any function, so its target is named only where the numbers bear that out."""
-    move, agent = event.moves[-1], session.agent
+def _target(
+    session: Session, update: Update, event: Event, bootstrap: Callable[[], str]
+) -> tuple[str, str] | None:
+    """In symbols and in numbers. A rule is any function, so the numbers must bear out a name."""
+    move, agent, target = event.moves[-1], session.agent, update.target
+    if target is None:
+        return None
     if event.returns is not None:
         return "G" if any(_same(target, g) for g in event.returns) else "target", _number(target)
     if update is not event.updates[0] or update.state != move.state:
         return "target", _number(target)
     if move.next_state >= agent.live:
         return "r" if _same(target, move.reward) else "target", _number(target)
-    row = session.table[move.next_state : move.next_state + 1].flatten()
+    if (fitting := _fitting(session, event)) and (words := bootstrap()) in fitting:
+        numbers = f"{_number(move.reward)} + {_number(agent.gamma)} × {_bracketed(fitting[words])}"
+        return f"r + γ {words}", numbers
+    return "target", _number(target)
+
+
+def _fitting(session: Session, event: Event) -> dict[str, float]:
+    """The next state's values, by name, that would give the first update's target."""
+    move, update = event.moves[-1], event.updates[0]
+    if update.target is None or move.next_state >= session.agent.live:
+        return {}
+    row = session.table[move.next_state].flatten()
     for later in reversed(event.updates):
         if later.state == move.next_state and later.of == "value":
             row[later.action or 0] = later.old
     guesses = {"V(s′)": row[0]} if update.action is None else {"max Q(s′, ·)": row.max()}
     if session.job.learner.looks_ahead:
         guesses = {"Q(s′, a′)": row[session.now.action]} | guesses
-    for words, value in guesses.items():
-        if _same(target, move.reward + agent.gamma * value):
-            numbers = f"{_number(move.reward)} + {_number(agent.gamma)} × {_bracketed(value)}"
-            return f"r + γ {words}", numbers
-    return "target", _number(target)
+    gamma = session.agent.gamma
+    return {k: v for k, v in guesses.items() if _same(update.target, move.reward + gamma * v)}
 
 
 def _same(a: float, b: float) -> bool:

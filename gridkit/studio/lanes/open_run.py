@@ -15,7 +15,7 @@ from gridkit.mdp.world import World
 from gridkit.studio.editing.reading import Map
 from gridkit.studio.lanes import timeline
 from gridkit.studio.lanes.continuing import ContinuingSession
-from gridkit.studio.lanes.options import ENDLESS, needs_budget, pinned
+from gridkit.studio.lanes.options import ENDLESS, follows_budget, pinned
 from gridkit.training.engine import Engine
 from gridkit.training.job import Job
 from gridkit.training.schedules import parse_schedule
@@ -37,7 +37,9 @@ class OpenRun:
         )
         if job.settings.episodes:
             raise InputError("in the studio, a budget is a number of steps")
-        self.endless = "steps" not in self.given and not needs_budget(job)
+        self.endless = "steps" not in self.given and not any(
+            follows_budget(each) for each in job.schedules
+        )
         job.settings = job.settings._replace(steps=ENDLESS if self.endless else job.settings.steps)
         self.pinned = pinned(job) | {"common.steps": job.settings.steps}
         self.stages = timeline.stages_of(timeline.phases_from(map, 0, 0))

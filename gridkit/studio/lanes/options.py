@@ -7,6 +7,7 @@ from gridkit.base.errors import InputError
 from gridkit.base.tomltext import parse_assignment
 from gridkit.studio.setups import LaneSetup
 from gridkit.training.job import Job
+from gridkit.training.schedules import Schedule
 from gridkit.training.settings import shared_options
 
 ENDLESS = 10**15
@@ -39,6 +40,5 @@ def pinned(job: Job) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value is not None}
 
 
-def needs_budget(job: Job) -> bool:
-    """Whether a schedule runs over a share of the budget."""
-    return any(each.first != each.last and not each.jumps for each in job.schedules)
+def follows_budget(schedule: Schedule) -> bool:
+    return schedule.first != schedule.last and not schedule.jumps

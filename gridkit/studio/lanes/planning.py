@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from gridkit.base.display import Viewable
-from gridkit.contracts.kinds import Planner
 from gridkit.contracts.options import build
+from gridkit.contracts.planner import Planner
 from gridkit.contracts.view import Chart, Series, View
+from gridkit.mdp.world import World
 from gridkit.planning.problem import chosen, row_max
 from gridkit.planning.route import find_route
 from gridkit.rounds.planning import Planning
@@ -27,6 +28,13 @@ class _Drawn(Viewable):
         return self._view
 
 
+def _alike(old: World, new: World) -> bool:
+    """A change to a later phase leaves the rules alone, but can renumber the states."""
+    assert old.layout and new.layout
+    numbered_alike = np.array_equal(old.layout.cell_of, new.layout.cell_of)
+    return numbered_alike and same_rules(keys_of(old), keys_of(new))
+
+
 class PlanningLane(Lane):
     unit, phase = "round", 0
 
@@ -42,7 +50,7 @@ class PlanningLane(Lane):
         self.map, old = map, self.planning
         if not self.steps:
             self.planning = Planning(self.world, old.planner, old.given)
-        elif not same_rules(keys_of(old.world), keys_of(self.world)):
+        elif not _alike(old.world, self.world):
             self.planning, self.over = old.moved_to(self.world), ""
 
     def advance(

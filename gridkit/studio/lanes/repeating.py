@@ -48,9 +48,11 @@ def repeat_run(live: OpenRun, standing: Callable[[], Result]) -> Repeat:
     if live.unrepeatable:
         return no_command(live.map.text, live.unrepeatable)
     try:
-        text = as_text(live.stages, name) if live.edited else live.map.text
+        # An edit that came after the run's end still waits, and is no part of it.
+        changed = live.edited or live.waiting
+        text = as_text(live.stages, live.map.world) if changed else live.map.text
     except InputError:
-        return no_command(live.map.text, "an edit took out a key, which a phase cannot do")
+        return no_command(live.map.text, "an edit did what a phase cannot, such as take out a key")
     world = parse_without_files(text, {}, name)
     given = _fewest_options(live, world)
     reward = ["--reward", live.reward] if live.reward else []
@@ -78,7 +80,7 @@ def repeat_run(live: OpenRun, standing: Callable[[], Result]) -> Repeat:
 
 def repeat_estimate(live: OpenRun, values: Floats) -> Repeat:
     world, text, seed = live.map.world, live.map.text, live.session.seed
-    if live.edited or live.unrepeatable:
+    if live.edited or live.waiting or live.unrepeatable:
         return no_command(text, live.unrepeatable or "gridkit evaluate takes no phases")
     given = _fewest_options(live, world) | {"starts": "map"}
     given |= {"behaviour": live.behaviour} if live.behaviour else {}

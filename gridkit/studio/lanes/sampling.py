@@ -1,5 +1,6 @@
 """What the lanes of learners and of estimators share: an agent that walks."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from gridkit.mdp.matching import shared_states
 from gridkit.mdp.world import World
 from gridkit.studio.editing.reading import Map
 from gridkit.studio.lanes.curves import Curve
+from gridkit.studio.lanes.equations import bootstrap_of
 from gridkit.studio.lanes.lane import Activity, Lane, Watch
 from gridkit.studio.lanes.open_run import OpenRun
-from gridkit.studio.lanes.options import LEVELS, read_options
+from gridkit.studio.lanes.options import LEVELS, follows_budget, read_options
 from gridkit.studio.lanes.walking import Walker
 from gridkit.studio.setups import LaneSetup
 from gridkit.training.schedules import parse_schedule
@@ -36,6 +38,7 @@ class SamplingLane(Lane):
         self.run = OpenRun(self.map, self.learner, self.setup.reward, given, self.seed)
         self._matched: tuple[World, World, Ints] | None = None
         self._walker: Walker | None = None
+        self._bootstrap = cache(lambda run=self.run: bootstrap_of(run.session.job))
         self._count()
 
     def _count(self) -> None:
@@ -69,7 +72,7 @@ class SamplingLane(Lane):
             return False
         schedules = {name: parse_schedule(name, new[name]) for name in changed}
         for name, schedule in schedules.items():
-            if schedule.first != schedule.last and self.run.endless:
+            if follows_budget(schedule) and self.run.endless:
                 problem = f"{name} would follow a budget, and this run has none"
                 raise InputError(problem, "Press Restart first, or set steps.")
         for name in changed:
@@ -118,7 +121,8 @@ class SamplingLane(Lane):
         world, layout = self.run.session.job.world, self.world.layout
         here = np.flatnonzero(self.counterparts == self._walker.state)
         mode = int(layout.mode_of[here[0]]) if len(here) and layout else 0
-        return Activity(world, list(self._walker.trail), mode, self._walker.equation())
+        equation = self._walker.equation(self._bootstrap, layout.number_from if layout else 0)
+        return Activity(world, list(self._walker.trail), mode, equation)
 
     @property
     def counterparts(self) -> Ints:
@@ -155,7 +159,8 @@ class SamplingLane(Lane):
             name.removeprefix("common."): v for name, v in self.run.pinned.items()
         }
         for name in found.keys() & LEVELS:
-            if (schedule := parse_schedule(name, found[name])).jumps:
+            schedule = parse_schedule(name, found[name])
+            if schedule.jumps and schedule.jumps[-1][0] <= self.steps:
                 found[name] = schedule.last
         found |= {name.removeprefix("learner."): v for name, v in found.items()}
         found |= {"policy": self.run.policy, "behaviour": self.run.behaviour}

@@ -6,9 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from gridkit.mdp.phases import share_states
 from gridkit.mdp.world import Phase, World
+from gridkit.studio.editing.pictures import symbols
 from gridkit.studio.editing.reading import Map
 from gridkit.worlds.maps.building import from_document
 from gridkit.worlds.maps.keys import MapKeys, Rewards
@@ -16,7 +18,8 @@ from gridkit.worlds.maps.layers import over_tile
 from gridkit.worlds.maps.tiles import BUILT_IN
 from gridkit.worlds.maps.writing import grid_text
 
-NOT_RULES = "title", "description", "number_from", "phases", "max_states"
+WORDS = "title", "description", "number_from"
+NOT_RULES = *WORDS, "phases", "max_states"
 
 
 class Stage(NamedTuple):
@@ -64,15 +67,16 @@ def whole_world(stages: Sequence[Stage], name: str) -> World:
     return joined([Phase(*stage[:2], from_document(stage.keys, name)) for stage in stages])
 
 
-def as_text(stages: Sequence[Stage], name: str) -> str:
+def as_text(stages: Sequence[Stage], shown: World) -> str:
     """A map with `[[phases]]`. InputError if a phase would have to take back a key."""
+    words = {key: v for key, v in (shown.document or {}).items() if key in WORDS}
     phases, before = [], stages[0].keys
     for after, after_episodes, own in stages[1:]:
         when = {"after": after} if after else {"after_episodes": after_episodes}
-        keys = _calm(before, own) | own
+        keys = _idle(before, own) | own
         phases.append(when | _changes(before, keys))
         before = keys
-    return grid_text(from_document(stages[0].keys | {"phases": phases}, name))
+    return grid_text(from_document(words | stages[0].keys | {"phases": phases}, shown.name))
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
@@ -89,15 +93,19 @@ def _changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in changes.items() if value != {}}
 
 
-def _calm(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """Wind and fences that do nothing, for a phase in which they have gone."""
-    if not old.keys() & {"wind", "fences"} - new.keys():
+def _idle(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """Values that do nothing, for keys that have gone, since a phase cannot take one out."""
+    gone = old.keys() & {"wind", "fences", "start", "goal"} - new.keys()
+    if not gone:
         return {}
-    layout = from_document(new, "map").layout
-    assert layout
-    rows, columns = layout.shape
-    calm = {"wind": [0] * columns, "fences": "\n".join(["." * columns] * rows)}
-    return {key: value for key, value in calm.items() if key in old}
+    world = from_document(new, "map")
+    cells = symbols(world)
+    rows, columns = cells.shape
+    idle = {"wind": [0] * columns, "fences": "\n".join(["." * columns] * rows)}
+    for key, symbol in ("start", "S"), ("goal", "G"):
+        if len(places := np.argwhere(cells == symbol)) == 1:
+            idle[key] = places[0].tolist()
+    return {key: value for key, value in idle.items() if key in gone}
 
 
 def _differences(

@@ -1,6 +1,8 @@
 """Taking a session's steps one at a time, to show the agent as it goes."""
 
 from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from gridkit.studio.lanes.continuing import ContinuingSession
@@ -35,8 +37,11 @@ class Walker:
         state, next_state, _ = self.trail[-1]
         return next_state if next_state < self.session.agent.live else state
 
-    def equation(self) -> dict[str, Any] | None:
+    def equation(self, bootstrap: Callable[[], str], number_from: int) -> dict[str, Any] | None:
         watcher = self.watcher
         if not watcher.sees_updates:
             return None
-        return describe(self.session, watcher.moves[-1], next(reversed(watcher.events), None))
+        world, event = self.session.job.world, next(reversed(watcher.events), None)
+        if world.layout and world.layout.number_from != number_from:  # this makes no new phase
+            world = replace(world, layout=replace(world.layout, number_from=number_from))
+        return describe(self.session, world, watcher.moves[-1], event, bootstrap)

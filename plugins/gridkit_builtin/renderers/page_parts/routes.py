@@ -73,10 +73,13 @@ def sent_from(states: Ints, slots: Ints, world: World) -> Ints:
     if not (layout and model and is_aimed(world)) or model.successor.shape[1] != len(world.actions):
         return np.full(len(slots), -1)
     headings = np.array([HEADINGS[name] for name in world.actions])[slots]
-    aimed = np.column_stack(np.divmod(layout.cell_of[states[:-1]], layout.shape[1])) + headings
-    places = np.ravel_multi_index(tuple(aimed.T), layout.shape, mode="clip")
-    walls = np.array([tile.role == "wall" for tile in layout.tiles])
-    sends = ~np.isin(places, layout.cell_of) & ~walls[layout.tile_index.flat[places]]
+    row, column = np.divmod(layout.cell_of[states[:-1]], layout.shape[1])
+    wind = np.array(layout.wind)[column] if layout.wind else 0
+    aimed = row + headings[:, 0] - wind, column + headings[:, 1]
+    places = np.ravel_multi_index(aimed, layout.shape, mode="clip")
+    stood_on = layout.cell_of if layout.absent is None else layout.cell_of[~layout.absent]
+    acts = np.array([tile.role in ("trap", "special") for tile in layout.tiles])
+    sends = ~np.isin(places, stood_on) & acts[layout.tile_index.flat[places]]
     moved = states[1:] != states[:-1]
     paid_more = model.reward[states[:-1], slots] != np.median(model.reward[states[:-1]], axis=1)
     return np.asarray(np.where(sends & (slots >= 0) & (moved | paid_more), places, -1))

@@ -44,6 +44,8 @@ function valueTable(grid, moment, cell) {
   const actions =
     q || chances ? range(grid.actions.length).filter((k) => grid.allows(cell, k)) : [];
   const top = Math.max(...actions.map((action) => exactQ?.[first + action] ?? NaN));
+  // Equal values may differ in their last bits, by the order in which they were summed.
+  const isTop = (exact) => exact === top || top - exact <= 1e-12 * Math.abs(top);
   const entry = (text, best) => html("td", best ? { class: "best" } : {}, text);
   const row = (name, value = NaN, exact = NaN, chance = NaN, isBest, isExactBest) => {
     const cells = [
@@ -58,7 +60,7 @@ function valueTable(grid, moment, cell) {
   const rows = actions.map((action) => {
     const [value, exact, chance] = [q, exactQ, chances].map((table) => table?.[first + action]);
     const chosen = !chances && isChosen(grid, moment, cell, action);
-    return row(actionName(grid, action), value, exact, chance, chosen, exact === top);
+    return row(actionName(grid, action), value, exact, chance, chosen, isTop(exact));
   });
   if (values || exactValues) rows.unshift(row(grid.noun, values?.[cell], exactValues?.[cell]));
   const names = [
