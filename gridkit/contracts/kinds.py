@@ -10,8 +10,7 @@ from gridkit.contracts.advice import Cause, Shortfall
 from gridkit.contracts.agent import Agent, Episode, Scheme, Step
 from gridkit.contracts.checkpoint import Checkpoint
 from gridkit.contracts.defaults import Defaults
-from gridkit.contracts.planner import Planner as Planner
-from gridkit.contracts.planner import Round
+from gridkit.contracts.planner import Planner, Round
 from gridkit.contracts.task import Task
 from gridkit.contracts.view import View
 from gridkit.contracts.web import WebDrawing
