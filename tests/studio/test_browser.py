@@ -207,3 +207,14 @@ def test_an_endless_rule_is_stopped_and_a_saved_one_is_loaded_again(visit, studi
         expect(page.locator(".equation").first).to_contain_text("1234")
         best(page, -15)
         page.close()
+
+
+@pytest.mark.slow
+def test_exact_values_that_tie_but_for_rounding_are_both_bold(visit, address):
+    page = visit(address)
+    page.fill("#text", 'slip = 0.2\ngamma = 0.95\nmap = "S.... / ..... / ..... / ..... / ....G"')
+    expect(page.locator("#rows")).to_have_value("5")
+    for k in range(4):  # on the diagonal, right and down are alike
+        page.mouse.move(*spot(page, k, k, (5, 5)))
+        expect(page.locator("#details h2")).to_contain_text(f"Cell ({k}, {k})")
+        expect(page.locator("#details td.best:nth-child(3)")).to_have_count(2)
