@@ -71,17 +71,20 @@ def best_actions(q: Floats) -> Bools:
 
 
 @stage("grading")
-def grade(world: World, policies: Ints) -> Grade:
-    """Grade a policy [live], or several [policy, live] at once."""
+def grade(world: World, policies: Ints, nearby: Nearby | None = None, blames: bool = True) -> Grade:
+    """Grade a policy [live], or several [policy, live] at once. A used `nearby` is quicker.
+
+    Unless it `blames`, states that are `wrong` may be missed.
+    """
     model, optimum = world.table, exact_optimum(world)
     target, enough = optimum.values[: model.live], optimum.enough
     if model.deterministic or model.live <= DENSE_STATES:
         values = policy_values(optimum.problem, policies)[..., : model.live]
     else:
-        values = np.apply_along_axis(_values_that_matter, -1, policies, world)
+        values = np.apply_along_axis(_values_that_matter, -1, policies, world, nearby)
     optimal = values >= enough
     wrong = ~optimal & ~chosen(optimum.best, policies)
-    if optimum.arrival:
+    if (blames or optimal[..., model.starts].all(axis=-1).any()) and optimum.arrival:
         # Values that round alike only because the discount hides the goal are not a match.
         measure, arrival = optimum.arrival[0], optimum.arrival[1][: model.live]
         lagging = policy_values(measure, policies)[..., : model.live] < LAGGING * arrival
@@ -99,7 +102,7 @@ def grade(world: World, policies: Ints) -> Grade:
     )
 
 
-def _values_that_matter(policy: Ints, world: World) -> Floats:
+def _values_that_matter(policy: Ints, world: World, nearby: Nearby | None) -> Floats:
     """Exact values where the policy can go from a start, and an upper bound elsewhere.
 
     The bound serves only if it already shows that the policy is not optimal everywhere.
@@ -108,7 +111,7 @@ def _values_that_matter(policy: Ints, world: World) -> Floats:
     bound = chosen(optimum.q, policy)
     needed = np.ones(model.live, bool)
     if ((bound < optimum.enough) & model.reachable).any():
-        if (values := _from_nearby(world, policy)) is not None:
+        if (values := _from_nearby(world, policy, nearby)) is not None:
             bound[model.starts] = values
             return bound
         needed = model.reachable_through(
@@ -118,11 +121,11 @@ def _values_that_matter(policy: Ints, world: World) -> Floats:
     return np.where(needed, exact, bound)
 
 
-def _from_nearby(world: World, policy: Ints) -> Floats | None:
+def _from_nearby(world: World, policy: Ints, nearby: Nearby | None) -> Floats | None:
     """[start]: the values, if the states near the start settle them to the last digits."""
     if not (limits := list(regions(len(world.table.starts), world.live, growth=4))):
         return None
-    reach, nearby = Reach(world, 0.0, False), Nearby(exact_optimum(world))
+    reach, nearby = Reach(world, 0.0, False), nearby or Nearby(exact_optimum(world))
     for limit in limits:
         states = reach.follow(policy, limit)
         values = nearby.start_values(states, policy[states], TIE / 1000)

@@ -118,7 +118,8 @@ class Grader:
 
     def finish(self) -> None:
         if self._waiting:
-            columns = grade(self.world, np.array(list(self._waiting.values())))[:3]
+            policies = np.array(list(self._waiting.values()))
+            columns = grade(self.world, policies, self._nearby, blames=False)[:3]
             marks = zip(*(column.tolist() for column in columns), strict=True)
             self.marks.update(zip(self._waiting, marks, strict=True))
             self._waiting.clear()

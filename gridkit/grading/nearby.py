@@ -1,11 +1,13 @@
 """A policy's value from the start of a large world, found from the states near the start."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from gridkit.base.arrays import Floats, Ints
+from gridkit.grading.throughout import Throughout
 from gridkit.mdp.model import Model
 from gridkit.planning.chains import solve_chain
 from gridkit.planning.elimination import Eliminator
@@ -16,6 +18,7 @@ from gridkit.planning.problem import EPSILON, TIE, Problem
 CLOSE = 1e-6
 """The bounds on a value must be within this share of it, which is enough for a curve."""
 FIRST_REGION = 250
+NEARLY_ALL = 0.9
 LARGE_STATES = 10_000
 """A smaller world may as well be solved whole."""
 
@@ -54,7 +57,7 @@ class Nearby:
             return None
         return self._mean(values) + self.problem.offset, self._are_optimal(values)
 
-    def _mean(self, values: Floats) -> float:
+    def _mean(self, values: Floats | float) -> float:
         return float((values * self.model.start_probability).sum())
 
     def _are_optimal(self, values: Floats) -> bool:
@@ -73,10 +76,16 @@ class Nearby:
         ahead = self._place[successor]
         self._place[states] = -1
         leaving = (ahead < 0) & (successor < model.live) & (chances > 0)
+        blurred = TIE * (1 - gamma) < EPSILON  # rounding alone would blur any bounds
         if not leaving.any():
+            if len(states) > NEARLY_ALL * model.live and not blurred and self._throughout:
+                found, error = self._throughout.values(states, actions)
+                values = self._settled(found[model.starts] + error, 2 * error, close)
+                if values is not None:
+                    return values
             values = self._closed(states, ahead, chances, reward)
             return None if self._are_optimal(values) and self.optimum.arrival else values
-        if TIE * (1 - gamma) < EPSILON:  # rounding alone would blur the bounds
+        if blurred:
             return None
         moves = _moves(ahead, gamma * chances, gamma)
         solve = factorise(moves) if len(states) < BRIEF_STATES else Eliminator().factorise(moves)
@@ -86,9 +95,17 @@ class Nearby:
         spread = onward * (best - worst_value(problem))
         sides = np.column_stack([reward + (onward * best).sum(axis=1), spread.sum(axis=1)])
         most, doubt = solve(sides)[: len(model.starts)].T
-        sure = self._mean(doubt) <= close * abs(self._mean(most) + problem.offset)
+        return self._settled(most, doubt, close)
+
+    def _settled(self, most: Floats, doubt: Floats | float, close: float) -> Floats | None:
+        """`most`, if it is close enough, and it is sure whether the policy is optimal."""
+        sure = self._mean(doubt) <= close * abs(self._mean(most) + self.problem.offset)
         proven = self._are_optimal(most - doubt) and not self.optimum.arrival
         return most if sure and (proven or not self._are_optimal(most)) else None
+
+    @cached_property
+    def _throughout(self) -> Throughout | None:
+        return Throughout.of(self.problem)
 
     def _closed(self, states: Ints, ahead: Ints, chances: Floats, reward: Floats) -> Floats:
         """[start], where the policy never leaves these states but to end."""

@@ -44,3 +44,18 @@ def test_an_optimal_policy_is_proven_so_from_the_states_along_its_way():
     near = nearby.Nearby(optimum)
     assert near.grade(states, optimum.policy[states]) == (pytest.approx(optimum.start_value), True)
     assert near.grade(states[:3], optimum.policy[states[:3]]) is None
+
+
+def test_policies_that_wander_everywhere_share_an_elimination_and_keep_their_bits(
+    every_world_is_large,
+):
+    world = gridkit.parse("/".join(["S" + "." * 11, *["." * 12] * 10, "." * 11 + "G"]), slip=0.3)
+    optimum, rng = exact_optimum(world), np.random.default_rng(1)
+    policy, states = rng.integers(4, size=world.live), np.arange(world.live)
+    used = nearby.Nearby(optimum)
+    for _ in range(4):
+        policy[rng.integers(world.live, size=10)] = rng.integers(4, size=10)
+        value = used.start_values(states, policy, 1e-12)
+        assert value == pytest.approx(policy_values(optimum.problem, policy)[0], rel=1e-12)
+        assert value == nearby.Nearby(optimum).start_values(states, policy, 1e-12)
+    assert used._throughout._eliminator.last is not None
