@@ -219,3 +219,11 @@ def test_the_path_hides_only_the_usual_floor():
     assert "S ~ * G" in str(gridkit.solve("short-corridor"))
     grass = gridkit.parse("S w w . G", tiles={"w": {"label": "grass"}})
     assert "S * * * G" in str(gridkit.solve(grass))
+
+
+def test_a_chart_does_not_magnify_the_last_digits():
+    def drawn(wobble):
+        line = Series("", np.arange(3.0), 194 + np.array([0, wobble, 0]))
+        return text(View("", charts=[Chart("", "", "", [line])]))
+
+    assert drawn(1e-7) == drawn(0) != drawn(0.1)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from gridkit_builtin.renderers._options import Limits, Shared
 Ends = tuple[float | None, float | None]
 OPEN: Ends = None, None
 ROUNDING = 1e-13
+LEVEL = 1e-5
+"""Numbers within this share of each other look the same on an axis."""
 
 
 class Window(NamedTuple):
@@ -45,7 +48,7 @@ def window(chart: Chart, options: Shared) -> Window:
     chart = chart._replace(log_y=log)
     if log:
         return _on_log_scale(chart, x, y)
-    chart = tamed(chart) if y == OPEN else chart
+    chart = _levelled(tamed(chart)) if y == OPEN else chart
     if y == OPEN and not (options.whole_axis or note) and (cut := focus(chart)):
         return Window(chart, x, cut, CUT_NOTE)
     return Window(chart, x, y, note, options.whole_axis)
@@ -76,6 +79,24 @@ def _ends(name: str, given: Limits | None) -> Ends:
     return low, high
 
 
+def _levelled(chart: Chart) -> Chart:
+    """If nothing moves but the last digits, an axis would magnify them to fill the chart."""
+    columns = [own for s in chart.series for own in (s.y, *s[3:]) if own is not None]
+    low, high = finite_range(np.concatenate([[], *columns]))
+    if not 0 < high - low <= LEVEL * abs(high):
+        return chart
+
+    def level(own: Floats) -> Floats:
+        return np.where(np.isfinite(own), high, own)
+
+    return chart._replace(series=[_with_heights(series, level) for series in chart.series])
+
+
+def _with_heights(series: Series, change: Callable[[Floats], Floats]) -> Series:
+    others = (None if own is None else change(own) for own in series[3:])
+    return Series(series.label, series.x, change(series.y), *others)
+
+
 def _on_log_scale(chart: Chart, x: Ends, y: Ends) -> Window:
     """Zero has no place there, and nor has mere rounding. A line leaves the axis to reach them."""
     ys = np.concatenate([[], *(series.y for series in chart.series)])
@@ -90,10 +111,7 @@ def _on_log_scale(chart: Chart, x: Ends, y: Ends) -> Window:
     def raised(own: Floats) -> Floats:
         return np.where(own <= rounding, least / 1e6, own)
 
-    lines = [
-        Series(s.label, s.x, raised(s.y), *(e if e is None else raised(e) for e in s[3:]))
-        for s in chart.series
-    ]
+    lines = [_with_heights(series, raised) for series in chart.series]
     note = "0 and below are off the axis" if (ys < 0).any() else "0 is off the axis"
     bottom = min(least, y[1] or math.inf) / 2 if y[0] is None else y[0]
     return Window(

@@ -25,7 +25,7 @@ function roundTicks(low, high, most, leastStep = 0) {
 }
 
 function widened([low, high], share) {
-  const level = high - low <= 1e-6 * Math.abs(high);
+  const level = high - low <= 1e-5 * Math.abs(high);
   const margin = level ? Math.abs(high) / 10 || 1 : share * (high - low);
   return [low - margin, high + margin];
 }
