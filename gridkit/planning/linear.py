@@ -88,8 +88,9 @@ def factorise(moves: Moves) -> Callable[[Floats], Floats] | None:
         matrix = sparse.csc_array(sparse.diags_array(diagonal) - moves.sparse())
 
         def factors() -> Callable[[Floats], Floats]:
-            options = {"SymmetricMode": True}
-            lu = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options)
+            # A chain is too sparse for columns to be worth grouping.
+            settings = {"relax": 1, "panel_size": 1, "options": {"SymmetricMode": True}}
+            lu = splu(matrix, "MMD_AT_PLUS_A", diag_pivot_thresh=0, **settings)
             return lambda sides: np.asarray(lu.solve(sides))
 
         return factors() if size < BRIEF_STATES else interruptibly(factors)

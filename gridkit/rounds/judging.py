@@ -84,11 +84,13 @@ def _judge(run: Evidence) -> Judgement:
 def _policy_fault(run: Evidence, margin: Floats) -> str:
     if run.policy is None:
         return ""
-    world, earned = run.world, policy_values(run.plan, run.policy)
-    if not (short := ~(earned >= run.truth - 2 * margin)).any():
+    world, q = run.world, action_values(run.plan, run.truth)
+    loss = run.truth - q[np.arange(len(q)), run.policy]
+    if world.gamma < 1 and loss.max() <= margin.min() * (1 - world.gamma):
+        return ""  # lost at every step, that would still be within the margin
+    if not (short := ~(policy_values(run.plan, run.policy) >= run.truth - 2 * margin)).any():
         return ""
-    q = action_values(run.plan, run.truth)
-    loss = np.where(short, run.truth - q[np.arange(len(q)), run.policy], -np.inf)
+    loss[~short] = -np.inf
     state = int(loss.argmax())
     taken, best = (world.actions[policy[state]] for policy in (run.policy, run.exact.policy))
     if loss[state] > margin[state] or world.gamma < 1:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridkit import jit
 from gridkit.base.arrays import Floats
 from gridkit.contracts.agent import Episode
 from gridkit.contracts.view import Chart, Series
@@ -84,14 +83,8 @@ def smooth(points: Floats) -> Floats:
 
 def halve(groups: Floats) -> None:
     """Merge neighbouring groups, in place, to free half the rows."""
-    jit.choose(_halve, seconds=groups.size * 2e-7)(groups)
-
-
-def _halve(groups: Floats) -> None:
     half = len(groups) // 2
-    for row in range(half):
-        for column in range(groups.shape[1]):
-            groups[row, column] = groups[2 * row, column] + groups[2 * row + 1, column]
+    groups[:half] = (groups[:-1] + groups[1:])[::2]  # numpy adds whole tables quickest
     groups[half:] = 0
 
 

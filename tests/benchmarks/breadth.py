@@ -11,7 +11,6 @@ from unittest import mock
 from harness import FULL, command, on_all_cores, timed
 
 import gridkit
-from gridkit import jit
 from gridkit.plugin import HEADINGS, nudge
 from gridkit.training.job import Job
 from gridkit.training.session import Session
@@ -86,7 +85,6 @@ def update_seconds(entry, updates):
 
 def learners():
     print("Time per table update, as a multiple of Q-learning's (target 4)", SIZES)
-    jit.expect_repeats()  # or the first row alone would merge its curve's points interpreted
     entries = [("qlearning", None), *((algo, None) for algo in LEARNERS.split())]
     entries += [("qlearning", reward) for reward in SCHEMES]
     base, *others = map(update_seconds, entries, list(on_all_cores(prepare, entries)))

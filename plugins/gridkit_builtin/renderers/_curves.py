@@ -69,14 +69,19 @@ def _when_apart(lines: Sequence[Series]) -> float | None:
         late = ys[:, len(x) // 2 :].mean(axis=1)
         if not apart.any() and not np.ptp(late) > APART * np.abs(late).min():
             return None
-    return float(np.quantile(x[apart] if apart.any() else x, 0.15))
+    return _along(x[apart] if apart.any() else x, 0.15)
 
 
 def _when_under_way(line: Series) -> float | None:
     """After one learner's very first episodes, if it is then still learning."""
-    begin = float(np.quantile(line.x, 0.05))
+    begin = _along(line.x, 0.05)
     low, high = finite_range(line.y[line.x >= begin])
     return begin if line.raw is not None and high - low > abs(line.y[-1]) / 2 else None
+
+
+def _along(x: Floats, share: float) -> float:
+    """A quantile of rising numbers. numpy's own imports enough to slow a short command by 4%."""
+    return float(np.interp(share * (len(x) - 1), np.arange(len(x)), x))
 
 
 def settled_by(chart: Chart) -> float | None:
