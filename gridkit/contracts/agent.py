@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.contracts.features import Features
-from gridkit.jit.hints import largest_of_four
 
 ANY_ACTION = -1
 """From `start`, in place of an action: let the learner choose as usual."""
@@ -143,8 +142,6 @@ def state_visits(agent: Agent, state: int) -> int:
 
 def best_value(q: Floats, state: int) -> float:
     """The largest action value of a state."""
-    if q.shape[1] == 4:
-        return largest_of_four(q[state, 0], q[state, 1], q[state, 2], q[state, 3])
     best: float = q[state, 0]
     for action in range(1, q.shape[1]):
         value = q[state, action]

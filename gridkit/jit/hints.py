@@ -59,14 +59,10 @@ def largest(row: Any) -> float:
     return float(row.max())
 
 
-def largest_of_four(a: float, b: float, c: float, d: float) -> float:
-    a, b = a if a > c else c, b if b > d else d
-    return a if a > b else b
-
-
 def ties_of_four(a: float, b: float, c: float, d: float) -> int:
     """A bit for each number, set unless another is larger."""
-    best = largest_of_four(a, b, c, d)
+    even, odd = a if a > c else c, b if b > d else d
+    best = even if even > odd else odd
     return (not a < best) | (not b < best) << 1 | (not c < best) << 2 | (not d < best) << 3
 
 

@@ -132,30 +132,16 @@ def _shuffled(builder, vector, order):
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), 4)(order))
 
 
-def _four_wide(builder, numbers):
-    """Four numbers as one vector, and a vector that holds their largest first."""
-    vector = ir.Constant(ir.VectorType(ir.DoubleType(), 4), None)
-    for place, number in enumerate(numbers):
-        vector = builder.insert_element(vector, number, ir.IntType(32)(place))
-    best = vector
-    for order in [2, 3, 0, 1], [1, 0, 3, 2]:
-        other = _shuffled(builder, best, order)
-        best = builder.select(builder.fcmp_ordered(">", best, other), best, other)
-    return vector, best
-
-
-@intrinsic
-def _largest_of_four(typing_context, a, b, c, d):
-    def generate(context, builder, signature, arguments):
-        return builder.extract_element(_four_wide(builder, arguments)[1], ir.IntType(32)(0))
-
-    return types.float64(*[types.float64] * 4), generate
-
-
 @intrinsic
 def _ties_of_four(typing_context, a, b, c, d):
     def generate(context, builder, signature, arguments):
-        vector, best = _four_wide(builder, arguments)
+        vector = ir.Constant(ir.VectorType(ir.DoubleType(), 4), None)
+        for place, number in enumerate(arguments):
+            vector = builder.insert_element(vector, number, ir.IntType(32)(place))
+        best = vector
+        for order in [2, 3, 0, 1], [1, 0, 3, 2]:
+            other = _shuffled(builder, best, order)
+            best = builder.select(builder.fcmp_ordered(">", best, other), best, other)
         tied = builder.fcmp_unordered(">=", vector, _shuffled(builder, best, [0, 0, 0, 0]))
         return builder.zext(builder.bitcast(tied, ir.IntType(4)), ir.IntType(64))
 
@@ -190,6 +176,5 @@ REPLACEMENTS = {
     hints.put_back: _put_back,
     hints.lanes: lanes.load,
     hints.largest: lanes.largest,
-    hints.largest_of_four: _largest_of_four,
     hints.ties_of_four: _ties_of_four,
 }

@@ -2,7 +2,7 @@
 # (numba's compiler has no types.)
 """How numba compiles gridkit's functions. None of this changes how other code compiles."""
 
-from llvmlite import binding
+from llvmlite import binding, ir
 from numba import types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
@@ -38,6 +38,14 @@ class _HelperLibrary(JITCodeLibrary):
 
     Optimised alone, its loops would be laid out for any size, and LLVM would not revisit them.
     """
+
+    def add_ir_module(self, module):
+        # Unless a tuple is known to be whole, LLVM may "freeze" it, which hides the sizes in it.
+        for function in module.functions:
+            for argument in function.args:
+                if isinstance(argument.type, ir.Aggregate):
+                    argument.add_attribute("noundef")
+        super().add_ir_module(module)
 
     def _optimize_final_module(self):
         pass
