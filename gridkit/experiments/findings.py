@@ -24,7 +24,7 @@ class Difference(NamedTuple):
 def find_differences(
     runs: Mapping[str, Sequence[Run]], measures: Sequence[Measure] = ALWAYS
 ) -> Iterator[Difference]:
-    """The leader is chosen after the fact, so the level is shared among all possible pairs."""
+    """The leader is chosen after the fact, so the level is shared among all pairs (Bonferroni)."""
     pairs = math.comb(len(runs), 2)
     for measure in (measure for measure in measures if measure.shown):
         known = {k: own for k, own in runs.items() if not np.isnan(measure.samples(own)).all()}
