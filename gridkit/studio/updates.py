@@ -90,7 +90,8 @@ class Teller:
             "shape": layout.shape,
             "fields": {plain(label): field[1:] for label, field in fields(world).items()},
             "brushes": {
-                name: self.drawing.tile(*brush[:2]) for name, brush in brushes(world).items()
+                name: self.drawing.tile(*brush[:2])
+                for name, brush in brushes(world, desk.map.phases).items()
             },
             "modes": [(mode, plain(layout.mode_label(mode))) for mode in list(modes)[:MOST_MODES]],
         }

@@ -113,6 +113,37 @@ def test_a_stroke_changes_one_cell_of_one_phase(new_tab, text, steps, expected):
     assert pictures(tab.text) == expected
 
 
+@pytest.mark.parametrize(
+    ("later", "brush"),
+    [
+        ('tiles."~" = { reward = -3 }\nmap = "S ~ . . G"', "mud"),
+        ('tiles.C = { reward = -3 }\nmap = "S c . . G"', "cliff"),
+        ('tiles.K = { reward = -3 }\nmap = "S K . . G"', "door"),
+    ],
+)
+def test_a_new_tile_takes_no_symbol_of_a_later_phase(new_tab, later, brush):
+    tab = new_tab(f'gamma = 1\nmap = "S . . . G / . . . . ."{PHASE}{later}')
+    before = gridkit.parse(tab.text).changes[0].world.document["tiles"]
+    tab.paint(brush, (1, 1))
+    after = gridkit.parse(tab.text).changes[0].world.document["tiles"]
+    assert before.items() < after.items()
+
+
+@pytest.mark.parametrize(("steps", "expected"), [(0, [96, 98]), (6, [98, 99])])
+def test_painted_boxes_end_no_episode_under_another_picture(new_tab, steps, expected):
+    tab = new_tab(f'gamma = 1\nmap = "S . . G / . . . ."{PHASE}map = "S . . G / . . . #"')
+
+    def values():
+        return [gridkit.solve(each.world).start_value for each in gridkit.parse(tab.text).phases]
+
+    tab.train(steps)
+    tab.paint("target", (0, 2))
+    tab.paint("box", (0, 1))
+    assert values() == expected
+    tab.paint("floor", (0, 1))
+    assert values() == [98, 98]
+
+
 def test_what_a_map_inherits_can_be_changed_and_taken_away(new_tab):
     tab = new_tab('extends = "blocking-maze"  # mine')
     tab.train(1001)

@@ -38,8 +38,8 @@ def tile_keys(world: World, symbol: str) -> dict[str, Any]:
     return over_tile(BUILT_IN.get(symbol, {}), declared)
 
 
-def brushes(world: World) -> dict[str, Brush]:
-    """By name. A ready-made one gives way to the map's own tile of that name."""
+def brushes(world: World, phases: list[World]) -> dict[str, Brush]:
+    """By name, for one of the phases. A ready-made one gives way to its own tile of that name."""
     assert world.layout and world.document
     declared = world.document.get("tiles", {})
     drawn = {tile.symbol: tile for tile in reversed(world.layout.tiles)}
@@ -51,7 +51,8 @@ def brushes(world: World) -> dict[str, Brush]:
             name = NAMES.get(symbol) or brush.tile.label or symbol
             tile = brush.tile if keys or symbol not in drawn else drawn[symbol]
             own[f"{name} {symbol}" if name in own else name] = brush._replace(tile=tile)
-    taken = {*BUILT_IN, *declared, *drawn}
+    # A tile that is declared for one phase is inherited by the later ones.
+    taken = {*BUILT_IN, *drawn}.union(*((p.document or {}).get("tiles", ()) for p in phases))
     taken |= {symbol.upper() for symbol in taken}
     found = {name: own.pop(name) for name in NAMES.values()}
     for name, (wanted, keys) in READY.items():

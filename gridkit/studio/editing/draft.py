@@ -22,7 +22,8 @@ class Draft:
         lifted = _PICTURE.sub(lambda found: f'{found[1]}"{self._aside(found[2])}"', text)
         lifted = lifted.removesuffix("\n") + "\n"  # or tomlkit may add a key to the last line
         self._root: Any = tomlkit.parse(lifted if self._bare is None else "")
-        self._tables = [self._root, *self._root.get("phases", [])[:phase]]
+        phases = self._root.get("phases", [])
+        self._tables, self._later = [self._root, *phases[:phase]], phases[phase:]
         # A [header] put among dotted keys would take in the keys below it.
         self._headers = not _TILES_WITHOUT_HEADER.search(lifted)
 
@@ -31,10 +32,10 @@ class Draft:
         holders = sum(key in table for table in self._tables)
         return holders > 1 or "extends" in self._root or "legend" in self._root
 
-    def set(self, path: tuple[str, ...], value: Any) -> None:
-        """None takes the key out."""
-        homes = (table for table in reversed(self._tables) if _holds(table, path))
-        table, inline = next(homes, self._root), False
+    def set(self, path: tuple[str, ...], value: Any, since: int = 0) -> None:
+        """None takes the key out. The phases before `since` are left alone."""
+        homes = (table for table in reversed(self._tables[since:]) if _holds(table, path))
+        table, inline = next(homes, self._tables[since]), False
         if value is None and not _holds(table, path):
             return
         for key in path[:-1]:
@@ -47,6 +48,12 @@ class Draft:
             del table[path[-1]]
         else:  # a key with a line of its own is taken out later, so that its comment stays
             table[path[-1]] = self._mark if value is None else value
+
+    def set_with_picture(self, key: str, value: Any) -> None:
+        """For a key that suits only the picture in force. Not if a later one would inherit it."""
+        if not any("map" in table for table in self._later):
+            drawn = (number for number, table in enumerate(self._tables) if "map" in table)
+            self.set((key,), value, max(drawn, default=0))
 
     def set_picture(self, key: str, rows: list[str], own: bool = False) -> None:
         """With `own`, the phase gets a picture even if it has shared an earlier one until now."""

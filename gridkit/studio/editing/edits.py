@@ -33,7 +33,7 @@ def edited(old: Map, phase: int, edit: Edit) -> Map:
     world, draft = old.phases[phase], Draft(old.text, phase)
     match edit:
         case Paint():
-            _paint(draft, world, edit)
+            _paint(draft, world, brushes(world, old.phases), edit)
         case Fence():
             _fence(draft, world, edit)
         case Rule(key="wind"):
@@ -59,8 +59,8 @@ def _inside(cells: list[tuple[int, int]], shape: tuple[int, ...]) -> list[tuple[
     return [(row, column) for row, column in cells if row < shape[0] and column < shape[1]]
 
 
-def _paint(draft: Draft, world: World, stroke: Paint) -> None:
-    known, cells = brushes(world), pictures.symbols(world)
+def _paint(draft: Draft, world: World, known: dict[str, Brush], stroke: Paint) -> None:
+    cells = pictures.symbols(world)
     if stroke.brush not in known:
         raise InputError(f"there is no brush called '{stroke.brush}'", suggest(stroke.brush, known))
     brush, places = known[stroke.brush], _inside(stroke.cells, cells.shape)
@@ -80,7 +80,7 @@ def _paint(draft: Draft, world: World, stroke: Paint) -> None:
     if (world.document or {}).get("done", PLACED) == PLACED:
         boxes, targets = after = _boxes_and_targets(world, known, cells)
         if after != _boxes_and_targets(world, known, pictures.symbols(world)):
-            draft.set(("done",), PLACED if 0 < boxes <= targets else None)
+            draft.set_with_picture("done", PLACED if 0 < boxes <= targets else None)
 
 
 def _declared(draft: Draft, brush: Brush) -> str:
