@@ -10,6 +10,7 @@ from gridkit.contracts.options import Field, canonical, fields, spelled
 from gridkit.contracts.planner import Planner
 from gridkit.registry.installed import installed
 from gridkit.studio.editing.reading import Map
+from gridkit.studio.lanes.copies import fresh
 from gridkit.studio.lanes.estimating import EstimatingLane
 from gridkit.studio.lanes.lane import Lane
 from gridkit.studio.lanes.learning import LearningLane
@@ -22,7 +23,7 @@ from gridkit.training.settings import Common, shared_options
 def new_lane(setup: LaneSetup, map: Map, seed: int) -> Lane:
     found = installed().find_any(setup.algo, Learner, Planner)
     if isinstance(found, Planner):
-        return PlanningLane(setup, map, found)
+        return PlanningLane(setup, map, *fresh(found))
     assert isinstance(found, Learner)
     return (EstimatingLane if found.predicts else LearningLane)(setup, map, found, seed)
 

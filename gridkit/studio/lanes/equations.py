@@ -1,16 +1,16 @@
 """An update as its equation, once in symbols and once with the numbers filled in."""
 
-import io
 import math
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from gridkit.base.errors import GridkitError
 from gridkit.mdp.world import World
-from gridkit.training.job import Job
+from gridkit.studio.lanes.copies import silenced
+from gridkit.studio.lanes.open_run import OpenRun
 from gridkit.training.session import Session
 from gridkit.training.state import NEVER
 from gridkit.training.trace import Event, Move, Update
@@ -20,13 +20,14 @@ SHOWN = 3
 TRIAL_STEPS = 20
 
 
-def bootstrap_of(job: Job) -> str:
+def bootstrap_of(live: OpenRun) -> str:
     """The value that a rule adds to the reward, in symbols; or "" if it is none of the usual ones.
 
     Where values tie, as at the start, Expected SARSA's numbers are also Q-learning's. So the rule
     is tried in a run of its own, on a table with no ties.
     """
-    with suppress(GridkitError), redirect_stdout(io.StringIO()):
+    with suppress(GridkitError), silenced():
+        job = live.job_for(live.session.job.world, live.pinned, live.fresh_rules())
         trial = Session(job, 0)
         table, watcher = trial.table[: job.world.live], Watcher(trial, NEVER)
         table += np.random.default_rng(0).random(table.shape)
@@ -62,10 +63,11 @@ def _forms(
 ) -> tuple[str, str, str, str]:
     """The rule; and what is updated, the sum and its result."""
     letter = "π" if update.of == "chance" else "Q"
-    symbol, name = "V(s)", f"V[{world.where(update.state)}]"
+    place = world.where(update.state % world.states)  # a rule's index may be negative
+    symbol, name = "V(s)", f"V[{place}]"
     if update.action is not None:
         action = world.actions[update.action]
-        symbol, name = f"{letter}(s, a)", f"{letter}[{world.where(update.state)}, {action}]"
+        symbol, name = f"{letter}(s, a)", f"{letter}[{place}, {action}]"
     old, new = _number(update.old), _number(update.new)
     if target is None or update.alpha is None:
         return "", name, f"{old} + {_bracketed(update.new - update.old)}", new

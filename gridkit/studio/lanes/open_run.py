@@ -9,12 +9,12 @@ from typing import Any
 
 from gridkit.api.policies import read_policy
 from gridkit.base.errors import InputError
-from gridkit.contracts.kinds import Learner
 from gridkit.grading.regret import Regret
 from gridkit.mdp.world import World
 from gridkit.studio.editing.reading import Map
 from gridkit.studio.lanes import timeline
 from gridkit.studio.lanes.continuing import ContinuingSession
+from gridkit.studio.lanes.copies import Rules, fresh_rules
 from gridkit.studio.lanes.options import ENDLESS, follows_budget, pinned
 from gridkit.training.engine import Engine
 from gridkit.training.job import Job
@@ -25,10 +25,10 @@ MAX_STAGES = 1000
 
 
 class OpenRun:
-    def __init__(
-        self, map: Map, learner: Learner, reward: str | None, given: dict[str, Any], seed: int
-    ) -> None:
-        self.map, self.learner, self.reward, self.given = map, learner, reward, dict(given)
+    def __init__(self, map: Map, rules: Rules, given: dict[str, Any], seed: int) -> None:
+        self.map, self.rules, self.given = map, rules, dict(given)
+        self.learner = learner = rules.learner
+        self.reward = rules.scheme and rules.scheme.name
         self.policy: str = self.given.pop("policy", "uniform") if learner.predicts else ""
         self.behaviour = self.given.pop("behaviour", None)
         self.engine: Engine = "interpreted"
@@ -52,13 +52,18 @@ class OpenRun:
         self.seconds, self.ever_compiled = 0.0, False
         """Spent in training, without any compiling."""
 
-    def job_for(self, world: World, given: dict[str, Any]) -> Job:
+    def fresh_rules(self) -> Rules:
+        """For any other run than this one."""
+        return fresh_rules(self.learner.name, self.reward)
+
+    def job_for(self, world: World, given: dict[str, Any], rules: Rules | None = None) -> Job:
+        learner, scheme = rules or self.rules
         last, policy = world.changes[-1].world if world.changes else world, None
         if self.policy:
             policy = read_policy(last, self.policy)[0]
         if self.behaviour:
             given = given | {"behaviour": read_policy(last, self.behaviour)[0]}
-        return Job(world, self.learner, given, self.reward, self.engine, policy)
+        return Job(world, learner, given, scheme, self.engine, policy)
 
     @property
     def regret(self) -> float:
@@ -75,10 +80,8 @@ class OpenRun:
             self.waiting = True
             return
         ahead = timeline.stages_of(timeline.phases_from(map, session.steps, session.episodes))
-        old = self.stages[-len(ahead) :]
-        begun = (old[0].after or 0) <= session.steps and (
-            old[0].after_episodes or 0
-        ) <= session.episodes
+        past, old = self.stages[: -len(ahead)], self.stages[-len(ahead) :]
+        begun = all(stage.is_due(session.steps, session.episodes) for stage in (*past, old[0]))
         self.waiting = not (
             begun and timeline.same_rules(old[0].keys, ahead[0].keys) and old[1:] == ahead[1:]
         )
@@ -138,6 +141,7 @@ class OpenRun:
             raise InputError(problem, "Press Restart.")
         else:
             whole = timeline.whole_world(stages, self.map.world.name)
+            self.rules = self.fresh_rules()
             replay = ContinuingSession(self.job_for(whole, self.pinned), session.seed)
             self._replay = replay, Regret(replay)
         if len(stages) > MAX_STAGES:  # so that memory stays flat

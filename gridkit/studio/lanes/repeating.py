@@ -13,10 +13,11 @@ from gridkit.contracts.options import canonical, spelled
 from gridkit.mdp.matching import shared_states
 from gridkit.mdp.world import World
 from gridkit.results.result import Result
+from gridkit.studio.lanes.copies import silenced
 from gridkit.studio.lanes.lane import Repeat
 from gridkit.studio.lanes.open_run import OpenRun
 from gridkit.studio.lanes.options import pinned
-from gridkit.studio.lanes.timeline import as_text
+from gridkit.studio.lanes.timeline import as_text, phases_from, same_stages, stages_of
 from gridkit.training.engine import Engine
 from gridkit.training.job import Job
 from gridkit.training.settings import router_for
@@ -49,8 +50,9 @@ def repeat_run(live: OpenRun, standing: Callable[[], Result]) -> Repeat:
         return no_command(live.map.text, live.unrepeatable)
     try:
         # An edit that came after the run's end still waits, and is no part of it.
-        changed = live.edited or live.waiting
-        text = as_text(live.stages, live.map.world) if changed else live.map.text
+        # Nor is one to a phase that was already over.
+        as_written = same_stages(live.stages, stages_of(phases_from(live.map, 0, 0)))
+        text = live.map.text if as_written else as_text(live.stages, live.map.world)
     except InputError:
         return no_command(live.map.text, "an edit did what a phase cannot, such as take out a key")
     world = parse_without_files(text, {}, name)
@@ -60,12 +62,9 @@ def repeat_run(live: OpenRun, standing: Callable[[], Result]) -> Repeat:
     arguments += ["--seed", str(seed)]
     if remark := _reason_not_to_check(live):
         return Repeat(arguments, text, remark.strip())
-    ours, theirs = (
-        standing(),
-        run(
-            world, live.learner, seed=seed, reward=live.reward, options=given, engine=_engine(live)
-        ),
-    )
+    ours, (learner, scheme) = standing(), live.fresh_rules()
+    with silenced():
+        theirs = run(world, learner, seed=seed, reward=scheme, options=given, engine=_engine(live))
     states = shared_states(ours.world, theirs.world)
     known = np.flatnonzero(states >= 0)
     same = all(
@@ -88,9 +87,11 @@ def repeat_estimate(live: OpenRun, values: Floats) -> Repeat:
     arguments += [*flags(given, ("steps", "alpha", "behaviour")), "--seed", str(seed)]
     if remark := _reason_not_to_check(live):
         return Repeat(arguments, text, remark.strip())
-    theirs = evaluate(
-        world, live.policy, live.learner, seed=seed, options=given, engine=_engine(live)
-    )
+    method = live.fresh_rules().learner
+    with silenced():
+        theirs = evaluate(
+            world, live.policy, method, seed=seed, options=given, engine=_engine(live)
+        )
     if np.array_equal(theirs.found, values, equal_nan=True):
         return Repeat(arguments, text, CHECKED, theirs)
     return Repeat(arguments, text, "It repeats the experiment, but not these very numbers.")
@@ -127,5 +128,5 @@ def _fewest_options(live: OpenRun, world: World) -> dict[str, Any]:
     typed = {router.routes[canonical(name)] for name in live.given} | {("common", "preset")}
     given = {short(n): v for n, v in wanted.items() if router.routes[canonical(n)] in typed}
     given |= {"steps": steps} if steps else {}
-    job: Job = live.job_for(world, given)
+    job: Job = live.job_for(world, given, live.fresh_rules())
     return given | {short(n): v for n, v in wanted.items() if pinned(job).get(n) != v}

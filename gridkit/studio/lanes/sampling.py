@@ -13,6 +13,7 @@ from gridkit.contracts.view import Chart
 from gridkit.mdp.matching import shared_states
 from gridkit.mdp.world import World
 from gridkit.studio.editing.reading import Map
+from gridkit.studio.lanes.copies import Rules, fresh_rules
 from gridkit.studio.lanes.curves import Curve
 from gridkit.studio.lanes.equations import bootstrap_of
 from gridkit.studio.lanes.lane import Activity, Lane, Watch
@@ -31,14 +32,14 @@ class SamplingLane(Lane):
         super().__init__(setup, map)
         self.learner, self.seed = learner, seed
         self.errors = Curve("Error of the values, root mean square", "error")
-        self._begin()
+        self._begin(fresh_rules(learner.name, setup.reward))
 
-    def _begin(self) -> None:
+    def _begin(self, rules: Rules) -> None:
         given = read_options(self.setup)
-        self.run = OpenRun(self.map, self.learner, self.setup.reward, given, self.seed)
+        self.run = OpenRun(self.map, rules, given, self.seed)
         self._matched: tuple[World, World, Ints] | None = None
         self._walker: Walker | None = None
-        self._bootstrap = cache(lambda run=self.run: bootstrap_of(run.session.job))
+        self._bootstrap = cache(lambda run=self.run: bootstrap_of(run))
         self._count()
 
     def _count(self) -> None:
@@ -55,7 +56,7 @@ class SamplingLane(Lane):
             self.run.follow(map)
         else:
             self.errors.points.clear()
-            self._begin()
+            self._begin(self.run.rules)
 
     def retune(self, setup: LaneSetup) -> bool:
         old, new = read_options(self.setup), read_options(setup)

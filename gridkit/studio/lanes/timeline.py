@@ -29,6 +29,10 @@ class Stage(NamedTuple):
     after_episodes: int | None
     keys: dict[str, Any]
 
+    def is_due(self, steps: int, episodes: int) -> bool:
+        """It begins only once those before it have."""
+        return (self.after or 0) <= steps and (self.after_episodes or 0) <= episodes
+
 
 def same_rules(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
     """However the rows of the picture are parted and indented."""
@@ -38,6 +42,12 @@ def same_rules(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
         return keys if "format" in keys else keys | {"map": list(rows)}
 
     return rules(ours) == rules(theirs)
+
+
+def same_stages(ours: Sequence[Stage], theirs: Sequence[Stage]) -> bool:
+    return len(ours) == len(theirs) and all(
+        a[:2] == b[:2] and same_rules(a.keys, b.keys) for a, b in zip(ours, theirs, strict=True)
+    )
 
 
 def keys_of(world: World) -> dict[str, Any]:
@@ -71,12 +81,27 @@ def as_text(stages: Sequence[Stage], shown: World) -> str:
     """A map with `[[phases]]`. InputError if a phase would have to take back a key."""
     words = {key: v for key, v in (shown.document or {}).items() if key in WORDS}
     phases, before = [], stages[0].keys
-    for after, after_episodes, own in stages[1:]:
+    for after, after_episodes, own in _in_order(stages)[1:]:
         when = {"after": after} if after else {"after_episodes": after_episodes}
         keys = _idle(before, own) | own
         phases.append(when | _changes(before, keys))
         before = keys
     return grid_text(from_document(words | stages[0].keys | {"phases": phases}, shown.name))
+
+
+def _in_order(stages: Sequence[Stage]) -> list[Stage]:
+    """A map's moments must rise, but an edit may come after that of a phase which waits its turn.
+
+    Such a phase begins as soon as the one before it does, so it takes that one's place.
+    """
+    kept, steps, episodes = [stages[0]], 0, 0
+    for stage in stages[1:]:
+        if stage.is_due(steps, episodes):
+            kept[-1] = kept[-1]._replace(keys=stage.keys)
+        else:
+            kept.append(stage)
+            steps, episodes = stage.after or steps, stage.after_episodes or episodes
+    return kept
 
 
 def _changes(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
