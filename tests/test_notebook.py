@@ -53,6 +53,15 @@ def test_plot_draws_on_the_callers_axes_and_no_others(result):
         result.plot(figure)
 
 
+def test_plot_says_what_is_wrong_with_the_axes(result):
+    figure = Figure()
+    axes = figure.subplots(1, 3)
+    for given, cause in ([axes[0], axes[1:]], "differ in length"), ([], "empty"), ([1], "not int"):
+        with pytest.raises(gridkit.InputError, match=cause):
+            result.plot(given)
+    assert result.plot({"left": axes[0]}.values()) is figure
+
+
 def test_a_solution_as_a_data_frame():
     frame = gridkit.solve(gridkit.parse("S . . / # # G", UNIT)).to_frame()
     assert frame[["row", "column", "tile", "action"]].values.tolist() == [

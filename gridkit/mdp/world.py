@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from gridkit.base.arguments import checks_arguments
-from gridkit.base.arrays import Floats
+from gridkit.base.arguments import check_argument, checks_arguments
+from gridkit.base.arrays import Floats, Ints
 from gridkit.base.display import Viewable, rendering
 from gridkit.base.errors import InputError
-from gridkit.base.validation import fraction
+from gridkit.base.validation import fraction, whole_number
 from gridkit.base.wording import counted, quoted
 from gridkit.mdp.layout import Layout
 from gridkit.mdp.model import Model
@@ -149,10 +149,23 @@ class World(Viewable):
     def on_grid(self, by_state: np.ndarray, empty: Any = np.nan, mode: int | str = 0) -> np.ndarray:
         """Lay out one mode's data as [row, column, ...]. Without cells, there is one long row."""
         if self.layout is None:
+            states: Ints = np.arange(self.live)[np.newaxis]
+        else:
+            states = self.layout.mode(mode).state_at if mode else self.layout.state_at
+        # The terminal states may be left off, if none of them is drawn.
+        if by_state.shape[:1] not in ((self.states,), (self.live,)) or states.max() >= len(
+            by_state
+        ):
+            problem = f"by_state must have a row for each of {counted(self.states, 'state')}"
+            raise InputError(f"{problem}, but its shape is {by_state.shape}")
+        if self.layout is None:
             return by_state[np.newaxis, : self.live]
-        states = self.layout.mode(mode).state_at if mode else self.layout.state_at
         standable = (states >= 0).reshape(states.shape + (1,) * (by_state.ndim - 1))
-        return np.where(standable, by_state[states], empty)
+        try:
+            return np.where(standable, by_state[states], empty)
+        except (TypeError, ValueError, OverflowError):
+            problem = f"empty is {quoted(empty)}, which does not fit an array of {by_state.dtype}"
+            raise InputError(problem, "Give as empty what a cell with no state holds.") from None
 
     def for_all_states(self, live: np.ndarray, terminal: Any) -> np.ndarray:
         """Extend an array over live states with one value for the terminal ones."""
@@ -161,6 +174,9 @@ class World(Viewable):
 
     def where(self, state: int) -> str:
         """A state as messages name it."""
+        if not (isinstance(state, int | np.integer) and 0 <= state < self.states):
+            check_argument("state", state, int)
+            state = whole_number("state", state, 0, self.states - 1)
         layout = self.layout
         cell = layout and layout.cell(state)
         if state >= self.live and not cell:

@@ -1,5 +1,6 @@
 """Where a figure goes. Files are made without pyplot, so no back end is chosen or changed."""
 
+from collections.abc import Iterator, ValuesView
 from io import BytesIO
 from typing import Any
 
@@ -36,12 +37,25 @@ def plot(view: View, axes: Any, options: Options) -> Figure:
         from matplotlib import pyplot
 
         return sheet.fill(pyplot.figure(dpi=options.dpi))
-    given = list(np.ravel(axes))
-    if not given or not all(isinstance(item, Axes) for item in given):
-        raise InputError("ax must be a matplotlib Axes, or a list or array of them")
-    sheet.draw_on(given)
+    sheet.draw_on(given := _listed(axes))
     figure: Figure = given[0].figure.figure  # the root, if the axes are in a subfigure
     return figure
+
+
+def _listed(axes: Any) -> list[Axes]:
+    problem = "ax must be a matplotlib Axes, or a list or array of them"
+    try:
+        given = list(np.ravel(list(axes) if isinstance(axes, Iterator | ValuesView) else axes))
+    except ValueError:
+        raise InputError(
+            f"{problem}, but its rows differ in length", "Give one flat list."
+        ) from None
+    if not given:
+        raise InputError(f"{problem}, but it is empty")
+    for item in given:
+        if not isinstance(item, Axes):
+            raise InputError(f"{problem}, not {type(item).__name__}")
+    return given
 
 
 def show(view: View, options: Options) -> None:
