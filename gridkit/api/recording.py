@@ -7,7 +7,7 @@ from gridkit.contracts.view import Frame, Replay
 from gridkit.grading.meter import Meter
 from gridkit.grading.record import PhaseEnd
 from gridkit.rounds.history import FRAME_BYTES, MAX_FRAMES
-from gridkit.training.checkpoints import spread
+from gridkit.training.checkpoints import checkpoints, spread
 from gridkit.training.learned import Learned, learned_by
 from gridkit.training.session import Session
 from gridkit.training.state import NEVER
@@ -36,12 +36,11 @@ class Recorder:
         # The last stop leaves room for its episode to end within the budget.
         stops = {0, *spread(int(0.99 * total), max(self.frame_count - 2, 3), power=3)}
         points = spread(total, METRIC_POINTS) if self.meter.specs else []
-        for mark in sorted({*stops, *points, total}):
-            self._run(**{"steps" if session.job.settings.steps else "episodes": mark})
+        marks = sorted({*stops, *points, total})
+        for mark in checkpoints([session], marks, lambda _, **until: self._run(**until)):
             self.meter.read()
             if mark in stops and not session.over and session.spent == mark:
                 self._keep_episode()
-        session.check_table()
         self._keep_frame()
 
     def _run(self, steps: int = NEVER, episodes: int = NEVER) -> None:

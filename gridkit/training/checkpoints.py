@@ -1,6 +1,6 @@
 """The one driver: it takes runs through their budget, and stops where they are to be looked at."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,14 +10,16 @@ from gridkit.training.job import Job
 from gridkit.training.session import Session, advance
 
 
-def checkpoints(sessions: Sequence[Session], marks: Iterable[int]) -> Iterator[int]:
-    """Yield each mark, once every run has spent that much of the budget or is over."""
-    by_steps = bool(sessions[0].job.settings.steps)
+def checkpoints(
+    sessions: Sequence[Session], marks: Iterable[int], go: Callable[..., None] = advance
+) -> Iterator[int]:
+    """Yield each mark, once every run has spent that much of the budget or is over.
+
+    To watch the way between marks too, give a `go` that stands in for `advance`.
+    """
+    unit = "steps" if sessions[0].job.settings.steps else "episodes"
     for mark in marks:
-        if by_steps:
-            advance(sessions, steps=mark)
-        else:
-            advance(sessions, episodes=mark)
+        go(sessions, **{unit: mark})
         yield mark
     for session in sessions:
         session.check_table()

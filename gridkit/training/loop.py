@@ -74,7 +74,7 @@ def make_loop(rules: Rules, stepping: Stepping, traits: Traits) -> Loop:
         next_state = below(next_state, plan.states)
         now.steps, now.state, now.earned = now.steps + 1, next_state, now.earned + reward
         move, ended = (state, action, reward, next_state), next_state >= plan.live
-        if rarely(ended) or halted or rarely(now.steps == now.quiet_until):
+        if rarely(ended) or halted or rarely(now.steps >= now.quiet_until):
             cut = not ended and (halted or now.steps == now.cut_at)
             learn(run, move, ended, cut, succeeds(world, state, outcome))
             if ended or cut:
