@@ -8,6 +8,7 @@ from gridkit.cli.outputs import Output, output_options
 from gridkit.cli.training_options import jobs_option, metric_option, training_options
 from gridkit.experiments.comparison import compare
 from gridkit.experiments.looks import CHECKPOINTS
+from gridkit.experiments.runs import SEEDS
 
 
 @click.command("compare")
@@ -21,7 +22,7 @@ from gridkit.experiments.looks import CHECKPOINTS
     shell_complete=complete_learners,
     help="The learners, each with any options of its own: sarsa,qlearning:alpha=0.5",
 )
-@click.option("--seeds", type=Count(), default=20, show_default=True, help="Run seeds 0 to N-1.")
+@click.option("--seeds", type=Count(), default=SEEDS, show_default=True, help="Run seeds 0 to N-1.")
 @training_options
 @click.option(
     "--checkpoints",

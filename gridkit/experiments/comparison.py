@@ -22,7 +22,7 @@ from gridkit.experiments.measures import Measure, measures_with
 from gridkit.experiments.outcomes import Run, column_of, final_world
 from gridkit.experiments.record import Record, charts_of
 from gridkit.experiments.report import KEY, Report, describe_divergence, summary_table
-from gridkit.experiments.runs import Setup, on_equal_terms, read_seeds
+from gridkit.experiments.runs import SEEDS, Setup, on_equal_terms, read_seeds
 from gridkit.experiments.summary import Summary
 from gridkit.experiments.workers import check_jobs, in_seed_order
 from gridkit.experiments.workload import Workload
@@ -149,7 +149,7 @@ def compare(
     world: World | Any,
     algos: Algo | Iterable[Algo],
     *,
-    seeds: int | Sequence[int] = 20,
+    seeds: int | Sequence[int] = SEEDS,
     episodes: int | None = None,
     steps: int | None = None,
     gamma: float | None = None,

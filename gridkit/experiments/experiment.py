@@ -22,7 +22,7 @@ from gridkit.experiments.learner_specs import (
     spelled,
 )
 from gridkit.experiments.looks import CHECKPOINTS, Looks
-from gridkit.experiments.runs import MAX_RUNS, Setup, on_equal_terms, read_seeds
+from gridkit.experiments.runs import MAX_RUNS, SEEDS, Setup, on_equal_terms, read_seeds
 from gridkit.experiments.selection import read_selection
 from gridkit.grading.metric_specs import Metrics, read_metrics
 from gridkit.mdp.world import World
@@ -102,7 +102,7 @@ class _Reader:
             problem = f"this makes more settings than the limit of {MAX_SETTINGS:,}"
             raise InputError(problem, "List fewer values, or split it.", Place(self.name))
         listed = isinstance(self.keys.get("seeds"), list)
-        wanted = self.get("seeds", list[int] if listed else int, 20)
+        wanted = self.get("seeds", list[int] if listed else int, SEEDS)
         with self.at("seeds"):
             seeds = read_seeds(wanted, count)
         selection = None

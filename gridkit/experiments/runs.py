@@ -23,7 +23,7 @@ from gridkit.training.job import Job
 from gridkit.training.session import Session
 from gridkit.training.settings import Settings
 
-MAX_RUNS = 1_000_000
+SEEDS, MAX_RUNS = 20, 1_000_000
 
 
 class Setup(NamedTuple):
