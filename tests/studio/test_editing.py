@@ -144,6 +144,12 @@ def test_painted_boxes_end_no_episode_under_another_picture(new_tab, steps, expe
     assert values() == [98, 98]
 
 
+def test_a_maps_own_key_is_the_key_brush(new_tab):
+    tab = new_tab('tiles.K = { sets = "key" }\nmap = "S . G"')
+    tab.paint("key", (0, 1))
+    assert pictures(tab.text) == ["SKG"]
+
+
 def test_what_a_map_inherits_can_be_changed_and_taken_away(new_tab):
     tab = new_tab('extends = "blocking-maze"  # mine')
     tab.train(1001)

@@ -48,7 +48,8 @@ def brushes(world: World, phases: list[World]) -> dict[str, Brush]:
         keys = tile_keys(world, symbol)
         brush = _brush(symbol, keys)
         if symbol in BUILT_IN or symbol in declared or symbol[0] in "+-0123456789":
-            name = NAMES.get(symbol) or brush.tile.label or symbol
+            alike = (name for name, (_, ready) in READY.items() if ready == keys)
+            name = NAMES.get(symbol) or brush.tile.label or next(alike, symbol)
             tile = brush.tile if keys or symbol not in drawn else drawn[symbol]
             own[f"{name} {symbol}" if name in own else name] = brush._replace(tile=tile)
     # A tile that is declared for one phase is inherited by the later ones.
