@@ -87,3 +87,12 @@ def test_rewriting_the_phases_does_not_rewrite_the_run(new_tab, later, written):
     tab.train(10)
     assert share(tab)["remark"] == CHECKED
     assert tab.worker.desk.lanes[0].run.session.job.world.to_dict()["cells"] == [["S", "G", "."]]
+
+
+def test_the_charts_mark_the_steps_at_which_the_map_did_change(new_tab):
+    later = ("after_episodes = 3", "S . . X"), ("after = 2", "S . . G")
+    tab = new_tab('actions = ["right"]\n' + phases("S . G .", *later))
+    tab.train(12)
+    tab.paint("mud", (0, 1))
+    tab.train(1)
+    assert [at for at, _ in tab.worker.desk.lanes[0].charts()[-1].marks] == [6, 12]

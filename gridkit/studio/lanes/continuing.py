@@ -1,5 +1,6 @@
 """A session that can be handed new settings, and a world with more states, as it goes."""
 
+from collections import deque
 from dataclasses import replace
 from typing import Any
 
@@ -9,10 +10,21 @@ from gridkit.training.engine import Engine
 from gridkit.training.job import Job
 from gridkit.training.session import Session
 
+CHANGES_KEPT = 30
+
 
 class ContinuingSession(Session):
     phases_before = 0
     """How many the run had been through when it took up the world whose phases `phase` counts."""
+
+    def __init__(self, job: Job, seed: int) -> None:
+        super().__init__(job, seed)
+        self.changed_at = deque[int](maxlen=CHANGES_KEPT)
+        """The steps after which the world last changed."""
+
+    def move_to(self, job: Job) -> None:
+        super().move_to(job)
+        self.changed_at.append(self.steps)
 
     def retune(self, engine: Engine, **levels: str) -> None:
         """Go on, even within an episode, with another engine, alpha, epsilon or temperature."""
@@ -43,6 +55,7 @@ class ContinuingSession(Session):
             agent=agent, scheme=(old if remembers else fresh).scheme, **kept
         )
         self.phases_before = phases_before
+        self.changed_at.append(self.steps)
         self._take_up(job)
         return True
 

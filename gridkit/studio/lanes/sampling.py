@@ -150,10 +150,8 @@ class SamplingLane(Lane):
 
     def marked(self, chart: Chart) -> Chart:
         """With a line where the map changed."""
-        moments = [
-            stage.after for stage in self.run.stages[1:] if 0 < (stage.after or 0) <= self.steps
-        ]
-        return chart._replace(marks=[(float(at or 0), "map changed") for at in moments[-30:]])
+        moments = dict.fromkeys(self.run.session.changed_at)
+        return chart._replace(marks=[(float(at), "map changed") for at in moments])
 
     def settings(self) -> dict[str, Any]:
         found: dict[str, Any] = {
