@@ -82,6 +82,7 @@ class Chart {
     this.up = (y) => clamp(floor - ((lift(y) - bottom) / (top - bottom)) * (floor - 6), -1e4, 1e4);
     const label = (text, x, y, anchor = "middle", more = {}) =>
       svg("text", { x, y, "text-anchor": anchor, ...more }, text);
+    const edges = [left, ...this.marks.map(([x]) => this.across(x)), right];
     this.pointer = svg("path", { class: "pointer" });
     this.now = svg("path", { class: "now" });
     this.plot.replaceChildren(
@@ -95,9 +96,12 @@ class Chart {
       ...this.marks.map(([x]) =>
         svg("path", { class: "mark", d: `M${this.across(x)} 6V${floor}` }),
       ),
-      ...(this.marks.length > MOST_NAMED_MARKS ? [] : this.marks).map(([x, name]) =>
-        label(name, -8, this.across(x) - 5, "end", { transform: "rotate(-90)" }),
-      ),
+      ...(this.marks.length > MOST_NAMED_MARKS ? [] : this.marks).flatMap(([, name], k) => {
+        // A name goes where it meets no axis and no other mark: on the left, or else the right.
+        const [before, at, after] = edges.slice(k, k + 3);
+        const y = at - before > 18 ? at - 5 : after - at > 36 && at + 13;
+        return y ? [label(name, -8, y, "end", { transform: "rotate(-90)" })] : [];
+      }),
       ...this.series.map((series, index) =>
         svg(
           "g",

@@ -19,14 +19,17 @@ function takenAction(grid, moment, cell) {
 function arrowsAt(grid, moment, cell, withTies) {
   const taken = takenAction(grid, moment, cell);
   if (!isChosen(grid, moment, cell, taken)) return [];
-  if (!withTies) return grid.shapes.filter(({ action }) => action === taken);
+  const chanceOf = (action) => moment.chances[cell * grid.actions.length + action];
+  if (!withTies) {
+    // One arrow would make a policy that tosses a coin look decided.
+    const rival = (_, action) => action !== taken && chanceOf(action) === chanceOf(taken);
+    if (moment.chances && grid.actions.some(rival)) return [];
+    return grid.shapes.filter(({ action }) => action === taken);
+  }
   if (!moment.chances)
     return grid.shapes.filter(({ action }) => isChosen(grid, moment, cell, action));
   return grid.shapes
-    .map((shape) => ({
-      ...shape,
-      chance: moment.chances[cell * grid.actions.length + shape.action],
-    }))
+    .map((shape) => ({ ...shape, chance: chanceOf(shape.action) }))
     .filter(({ chance }) => chance >= LEAST_CHANCE);
 }
 
