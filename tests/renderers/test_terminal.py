@@ -227,3 +227,4 @@ def test_a_chart_does_not_magnify_the_last_digits():
         return text(View("", charts=[Chart("", "", "", [line])]))
 
     assert drawn(1e-7) == drawn(0) != drawn(0.1)
+    assert "194.0001 " in drawn(1e-4)  # a real rise is drawn, however slight

@@ -15,8 +15,8 @@ from gridkit_builtin.renderers._options import Limits, Shared
 Ends = tuple[float | None, float | None]
 OPEN: Ends = None, None
 ROUNDING = 1e-13
-LEVEL = 1e-5
-"""Numbers within this share of each other look the same on an axis."""
+LEVEL = 1e-9
+"""Numbers within this share of each other are tied, as they are for the solver."""
 
 
 class Window(NamedTuple):

@@ -47,6 +47,13 @@ def short(number: float) -> str:
     return f"{number:z.0f}" if 100 <= abs(number) < 1e4 else f"{number:z.3g}"
 
 
+def told_apart(low: float, high: float) -> tuple[str, str]:
+    """The ends of an axis: `short`, or with as many more digits as it takes."""
+    longer = ((f"{low:z.{digits}g}", f"{high:z.{digits}g}") for digits in range(4, 18))
+    plain = short(low), short(high)
+    return next((pair for pair in (plain, *longer) if pair[0] != pair[1]), plain)
+
+
 def keyed_tiles(layout: Layout) -> list[tuple[Tile, str]]:
     """The tiles that a legend explains, with their names. A number cell explains itself."""
     named = [

@@ -10,7 +10,7 @@ from gridkit.plugin import Bools, Chart, Floats, Series
 from gridkit_builtin.renderers import _palette as palette
 from gridkit_builtin.renderers._axes import Window, filled
 from gridkit_builtin.renderers._curves import mark_words
-from gridkit_builtin.renderers._labels import finite_range, short
+from gridkit_builtin.renderers._labels import finite_range, short, told_apart
 from gridkit_builtin.renderers._text.pen import Panel, Pen, left, size
 
 # The palette's first blue is too dim for thin dots on a dark screen.
@@ -34,7 +34,8 @@ def plot(window: Window, pen: Pen, width: int, height: int) -> Panel:
     x_range = filled(window.x, finite_range(np.concatenate([s.x for s in chart.series])))
     if chart.x_ticks:
         x_range = -0.25, len(chart.x_ticks) - 0.75
-    labels = [short(high), *[""] * (height - 2), short(low)]
+    bottom, top = told_apart(low, high)
+    labels = [top, *[""] * (height - 2), bottom]
     if chart.log_y:
         chart = chart._replace(series=list(map(_in_powers_of_ten, chart.series)))
         y_range = math.log10(low), math.log10(high)

@@ -25,7 +25,7 @@ function roundTicks(low, high, most, leastStep = 0) {
 }
 
 function widened([low, high], share) {
-  const level = high - low <= 1e-5 * Math.abs(high);
+  const level = high - low <= 1e-9 * Math.abs(high);
   const margin = level ? Math.abs(high) / 10 || 1 : share * (high - low);
   return [low - margin, high + margin];
 }
@@ -33,9 +33,9 @@ function widened([low, high], share) {
 const tickName = (value) =>
   Math.abs(value) >= 1e4 && Math.abs(value) < 1e15
     ? value
-        .toLocaleString("en", { notation: "compact", maximumSignificantDigits: 6 })
+        .toLocaleString("en", { notation: "compact", maximumSignificantDigits: 12 })
         .replace("-", "−")
-    : number(value);
+    : number(value, 12);
 
 /** The range along y, a function that straightens it, and its ticks. */
 function yAxis(heights, cut, logarithmic) {
