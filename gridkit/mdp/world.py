@@ -153,9 +153,8 @@ class World(Viewable):
         else:
             states = self.layout.mode(mode).state_at if mode else self.layout.state_at
         # The terminal states may be left off, if none of them is drawn.
-        if by_state.shape[:1] not in ((self.states,), (self.live,)) or states.max() >= len(
-            by_state
-        ):
+        rows = len(by_state) if by_state.ndim else 0
+        if rows not in (self.states, self.live) or states.max() >= rows:
             problem = f"by_state must have a row for each of {counted(self.states, 'state')}"
             raise InputError(f"{problem}, but its shape is {by_state.shape}")
         if self.layout is None:

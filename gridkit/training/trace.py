@@ -105,7 +105,7 @@ def _episode_lines(world: World, event: Event, returns: list[float]) -> list[str
 
 
 def _update_line(world: World, update: Update) -> str:
-    place = world.where(update.state)
+    place = world.where(update.state % world.states)  # a rule's index may be negative
     name = f"V[{place}]"
     if update.action is not None:
         table = "Q" if update.of == "value" else update.of

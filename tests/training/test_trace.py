@@ -1,7 +1,7 @@
 import pytest
 
 import gridkit
-from gridkit.plugin import Learner
+from gridkit.plugin import Learner, nudge
 from worlds import unit
 
 CORRIDOR = unit("S . G", {"rewards.step": -1}, actions=["right"], gamma=0.5)
@@ -53,3 +53,11 @@ def test_tracing_and_drawing_change_nothing(cli, tmp_path, algo):
     watched = cli(*command, "--trace", 30, "-o", tmp_path / "run.txt").json
     assert watched["q"] == cli(*command).json["q"]
     assert sum(len(event["updates"]) for event in watched["trace"]) >= 4
+
+
+def test_a_negative_index_is_shown_as_the_state_that_it_means():
+    def rule(agent, step):
+        nudge(agent.q, (step.state - len(agent.q), step.action), step.reward, step.alpha)
+
+    trace = gridkit.run(CORRIDOR, Learner("wraps", after_step=rule), episodes=1, trace=1).trace
+    assert "Q[(0, 0), right]" in trace.lines(CORRIDOR)[-1]

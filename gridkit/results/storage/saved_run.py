@@ -64,7 +64,8 @@ _PLAIN_FIELDS -= {"versions", "world", "settings", "frames", "replays"}
 @stage("saving")
 def save(result: RunRecord, path: PathLike) -> None:
     if not is_saved_run(path):
-        raise InputError(f"a saved run's name ends in {EXTENSION}, unlike '{path}'")
+        fix = "For a figure, a page or a table, use render(path=...)."
+        raise InputError(f"a saved run's name ends in {EXTENSION}, unlike '{path}'", fix)
     world, parts = pack_world(result.whole_world or result.world)
     extras, more_parts = pack_extras(result)
     manifest = Manifest(
