@@ -151,6 +151,13 @@ def test_a_world_without_cells_gets_a_chart_of_values():
     assert line.get_ydata().tolist() == sorted(solution.values[0])
 
 
+def test_a_slight_rise_is_labelled_in_full():
+    line = Series("", np.arange(2.0), np.array([9_999_960.0, 9_999_990.0]))
+    figure = drawn(View("", charts=[Chart("Return", "", "return", [line])]))
+    assert "9999980" in [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert_nothing_is_cut_off(figure)
+
+
 def test_each_leg_is_drawn_on_the_map_as_it_then_stands():
     figure = drawn(gridkit.solve("key-door").view(), panels="policy")
     before, after = figure.axes

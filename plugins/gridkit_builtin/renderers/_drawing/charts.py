@@ -52,6 +52,7 @@ def draw_chart(axes: Axes, window: Window, lettering: Lettering) -> None:
         axes.tick_params(which="minor", length=0, labelsize=7, labelcolor=palette.MUTED)
     else:
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
+        axes.yaxis.set_major_formatter(FuncFormatter(partial(_height, axes)))
     if chart.x_ticks:
         _name_ticks(axes, chart, lettering, inches)
     else:
@@ -112,6 +113,12 @@ def _entitle(axes: Axes, title: str, lettering: Lettering, inches: float) -> Non
         lines = lettering.wrap(title, 9.5, inches, 2)
     size = 10.5 if text_width(title, 10.5) <= inches else 9.5
     axes.set_title("\n".join(lines), loc="left", y=1, **lettering.style(size))
+
+
+def _height(axes: Axes, value: float, _: int) -> str:
+    """In full. matplotlib would set an offset or a factor apart, under the title."""
+    rounding = 1e-9 * float(np.ptp(axes.get_ylim()))
+    return f"{value if abs(value) > rounding else 0:.12g}".replace("-", "−")
 
 
 def _amount(axes: Axes, x: float, _: object) -> str:
