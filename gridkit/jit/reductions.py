@@ -12,41 +12,52 @@ from numba.core import ir, ir_utils
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.extending import overload, register_jitable
 
-INLINED = {"forceinline": True, "error_model": "numpy"}
+from gridkit.jit import hints
+from gridkit.jit.inlining import Inlining
+from gridkit.jit.intrinsics import REPLACEMENTS
+
+INLINED = {"forceinline": True, "error_model": "numpy", "pipeline_class": Inlining}
+INLINED |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+rarely = REPLACEMENTS[hints.rarely]
 
 
 @register_jitable(**INLINED)
-def _first_nan(row):
+def _has_nan(row):
     """numpy's extremes are NaN if any item is. Looking apart keeps that off the common path."""
     found = False
     for k in range(len(row)):
         found |= row[k] != row[k]
-    for k in range(len(row) if found else 0):
-        if row[k] != row[k]:
-            return k
-    return -1
+    return found
+
+
+@register_jitable(**INLINED)
+def _first_nan(row):
+    k = 0
+    while row[k] == row[k]:
+        k += 1
+    return k
 
 
 def _max(row):
-    best, nan = row[0], _first_nan(row)
+    best = row[0]
     for k in range(1, len(row)):
         best = row[k] if row[k] > best else best
-    return best if nan < 0 else row[nan]
+    return row[_first_nan(row)] if rarely(_has_nan(row)) else best
 
 
 def _min(row):
-    best, nan = row[0], _first_nan(row)
+    best = row[0]
     for k in range(1, len(row)):
         best = row[k] if row[k] < best else best
-    return best if nan < 0 else row[nan]
+    return row[_first_nan(row)] if rarely(_has_nan(row)) else best
 
 
 def _argmax(row):
-    best, place, nan = row[0], 0, _first_nan(row)
+    best, place = row[0], 0
     for k in range(1, len(row)):
         place = k if row[k] > best else place
         best = row[k] if row[k] > best else best
-    return place if nan < 0 else nan
+    return _first_nan(row) if rarely(_has_nan(row)) else place
 
 
 @register_jitable(**INLINED)
