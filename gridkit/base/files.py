@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from gridkit.base import inputguard
@@ -60,21 +61,22 @@ def check_writable(path: PathLike) -> None:
     inputguard.writing(path)
 
 
-def write_atomically(path: PathLike, content: str | bytes, tidy: bool = True) -> None:
+def write_atomically(
+    path: PathLike, content: str | bytes | Iterable[bytes], tidy: bool = True
+) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one whole.
 
     `tidy` first clears the folder of what killed writers left, which takes a look at every name.
     """
     check_writable(path)
     target = Path(path).resolve()
+    content = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         if tidy:
             remove_leftovers(target.parent)
         with new_draft(target.parent) as draft:
             with draft.open("wb") as file:
-                file.write(
-                    content.encode(errors="replace") if isinstance(content, str) else content
-                )
+                file.writelines([content] if isinstance(content, bytes) else content)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -37,7 +37,7 @@ def export_csv(answer: Any, path: PathLike) -> None:
         parts = _states(view, view.world)
     else:
         raise InputError(f"there are no numbers to write to {path}", "Try: gridkit solve MAP")
-    write_atomically(path, b"".join(parts))
+    write_atomically(path, parts)
 
 
 def csv_lines(rows: Iterable[Iterable[Any]]) -> bytes:
