@@ -100,9 +100,9 @@ def at_the_books_rates(world):
 def many_seeds(source, rates, seeds=1024, steps=2_000_000):
     world = gridkit.load(source)
     settings = {"seeds": seeds, "steps": steps, "jobs": 2, **rates}
-    whole = command("compare", source, "--algo", "qlearning", *flags(settings))[0]
     tries = [timed(lambda: gridkit.compare(world, ["qlearning"], **settings)) for _ in range(3)]
     seconds, comparison = min(tries, key=lambda pair: pair[0])  # as JAX gets its best of three
+    whole = command("compare", source, "--algo", "qlearning", *flags(settings))[0]
     check(world, [run["policy_value"] for run in comparison.to_dict()["runs"]], "compare")
     answer = peer("jax_qlearning.py", world, *rates.values(), steps, seeds)
     api, whole, jax = seeds * steps / seconds, seeds * steps / whole, rate(world, answer, "JAX")

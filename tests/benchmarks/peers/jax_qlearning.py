@@ -45,8 +45,8 @@ def trainer(block, unroll, total):
     return jax.jit(train) if seeds == 1 else jax.pmap(jax.vmap(train))
 
 
-def measure(block, unroll, total):
-    keys = jax.random.key(0)
+def measure(block, unroll, total, seed=0):
+    keys = jax.random.key(seed)
     keys = keys if seeds == 1 else jax.random.split(keys, seeds).reshape(2, -1)
     train = trainer(block, unroll, total).lower(keys).compile()
     began = time.perf_counter()
@@ -57,5 +57,8 @@ def measure(block, unroll, total):
 blocks = (5000, 50_000) if seeds == 1 else (100, 500)
 shapes = [(block, unroll) for block in blocks for unroll in (1, 2)]
 best = min(shapes, key=lambda shape: measure(*shape, steps // 20)[0])
-seconds, q = min((measure(*best, steps) for _ in range(3)), key=lambda pair: pair[0])
-np.savez(sys.argv[2], seconds=seconds, steps=steps * seeds, q=q.reshape(seeds, -1, 4))
+# Each try has its own seed, so that the check of its answer does not rest on one run's luck.
+seconds, q = zip(*(measure(*best, steps, seed) for seed in range(3)), strict=True)
+np.savez(
+    sys.argv[2], seconds=min(seconds), steps=steps * seeds, q=np.reshape(q, (3 * seeds, -1, 4))
+)
