@@ -72,7 +72,8 @@ def cost_of_measuring():
         print(f"1,024 seeds x 2e6 steps on {name}: {share:.1%} outside the loop (target: 4%)")
     for checkpoints in 20, 1:
         what = f"10,000 seeds x 2 learners x 300 episodes, {checkpoints} checkpoints"
-        print(f"{what}: {many_short_runs(checkpoints):.2f} s (target: 4)")
+        seconds = min(many_short_runs(checkpoints) for _ in range(2))  # the first may compile
+        print(f"{what}: {seconds:.2f} s (target: 4)")
 
 
 def main():
