@@ -9,12 +9,20 @@ from dataclasses import replace
 import numpy as np
 
 from gridkit.base.arrays import Bools, Floats, Ints
+from gridkit.planning.chains import policy_values
 from gridkit.planning.heading import toward
-from gridkit.planning.problem import QUIT, TIE, UNDERFLOW, Problem, row_max
+from gridkit.planning.linear import BRIEF_STATES
+from gridkit.planning.problem import QUIT, TIE, UNDERFLOW, Problem, chosen, one_hot, row_max
+from gridkit.planning.undiscounted import no_limits
+from gridkit.planning.wavefront import sweep_outward
 
 FAINT = 1e-4
 # A slippery walk is taken to last at most this many times the distance.
 SLOWEST = 30
+# Scores of arrival are only ever compared roughly, and never below a millionth.
+ARRIVAL_ERROR = 1e-8
+PATIENCE = 200
+"""Backups for each state. By then, solving exactly would have been as quick."""
 
 
 def may_hide_goal(problem: Problem) -> bool:
@@ -57,6 +65,18 @@ def arrival(problem: Problem) -> Problem:
     arrives = model.expect(model.success | (model.successor >= model.live))
     gamma = 1 - 1 / (SLOWEST * int(model.goal_distance.max()))
     return replace(problem, gamma=gamma, expected_reward=arrives, offset=0.0)
+
+
+def best_arrival(measure: Problem, policy: Ints) -> Floats:
+    """The values of `arrival` for the best policy. It heads for the goal, so sweeps suit it."""
+    model = measure.model
+    if model.live >= BRIEF_STATES and not model.deterministic:
+        only = no_limits(measure)._replace(safe=one_hot(policy, model.actions))
+        allowed = ARRIVAL_ERROR * (1 - measure.gamma)
+        values = sweep_outward(measure, only, allowed / 2, PATIENCE)
+        if measure.residual(values, chosen(measure.backup(values), policy)) <= allowed:
+            return values
+    return policy_values(measure, policy)
 
 
 def _sight(problem: Problem, pace: float = 0.0) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gridkit.base.arrays import Bools, Floats, Ints
 from gridkit.planning import hidden
-from gridkit.planning.chains import policy_values, solve_chain
+from gridkit.planning.chains import solve_chain
 from gridkit.planning.heading import toward_an_end
 from gridkit.planning.improvement import CLEARLY, Improved, advantages
 from gridkit.planning.problem import (
@@ -118,7 +118,7 @@ class Optimum:
         if not hidden.hides_goal(problem, self.values, alike):
             return None
         measure = hidden.arrival(problem)
-        return measure, policy_values(measure, self.policy)
+        return measure, hidden.best_arrival(measure, self.policy)
 
     @cached_property
     def residual(self) -> float:

@@ -9,7 +9,9 @@ import gridkit
 from gridkit.grading.grade import grade, greedy_policy
 from gridkit.mdp.model import Model
 from gridkit.mdp.world import World
-from gridkit.planning import chains, improvement, methods
+from gridkit.planning import chains, hidden, improvement, methods
+from gridkit.planning.chains import policy_values
+from gridkit.planning.exact import exact_optimum
 from gridkit.planning.problem import Problem, one_hot
 from worlds import METHODS, unit
 
@@ -180,3 +182,17 @@ def test_policy_iteration_does_not_leave_the_walking_to_slips():
     world = unit("S/" + "./" * 130 + "G", gamma=1, slip=0.01, slip_to="others")
     policy = check_earns(world, "policy-iteration").optimum.policy
     assert (policy == world.actions.index("down")).all()
+
+
+@pytest.mark.parametrize("patience", [0, hidden.PATIENCE])
+def test_the_best_policys_arrival_is_the_same_by_sweeps_or_without(patience, monkeypatch):
+    world = gridkit.parse(gridkit.generate("random", 14, 14, seed=3, slip=0.2))
+    optimum = exact_optimum(world)
+    measure = hidden.arrival(optimum.problem)
+    exact = policy_values(measure, optimum.policy)
+    monkeypatch.setattr(hidden, "BRIEF_STATES", 0)
+    monkeypatch.setattr(hidden, "PATIENCE", patience)
+    if patience:
+        monkeypatch.delattr(hidden, "policy_values")
+    assert exact.max() > 0.5
+    assert hidden.best_arrival(measure, optimum.policy) == pytest.approx(exact, abs=1e-8)
