@@ -30,7 +30,7 @@ def maps():
     for kind, size in ("random", SIZE), ("random", LARGEST), ("rooms", SIZE), ("maze", SIZE):
         yield f"{kind}, {size}x{size}", gridkit.generate(kind, size, size, seed=11, slip=0.2)
     yield "open, from the top", open_room(0, -1)
-    if FULL:  # an untrained policy goes up, so its value depends on most of the room: minutes
+    if FULL:  # an untrained policy goes up, so its value depends on most of the room, which is slow
         yield "open, from the bottom", open_room(-1, 0)
 
 
