@@ -143,17 +143,24 @@ def register(*plugins: Plugin | object) -> None:
 
 def load_file(path: PathLike) -> Provider:
     """Run a Python file and offer what its hooks return. A broken one is noted in the result."""
+    installed().add(provider := load_apart(path))
+    return provider
+
+
+def load_apart(path: PathLike) -> Provider:
+    """The same, but its names do not meet those of other plugins, nor replace an earlier load's."""
     source = read_text(path)
     file = Path(path).resolve()
     before = installed().providers
-    provider = _load(file.name, file, lambda: execute(source, file))
-    # What the file gives to `register` is its own offer too, and goes when it is loaded again.
-    added = [p for p in installed().providers if not any(p is old for old in before)]
-    installed().providers = before
+    try:
+        provider = _load(file.name, file, lambda: execute(source, file))
+        # What the file gives to `register` is its own offer too, and goes when it is loaded again.
+        added = [p for p in installed().providers if not any(p is old for old in before)]
+    finally:
+        installed().providers = before
     if added and provider.error in ("", OFFERS_NOTHING):
         offers = {(type(o), o.name): o for p in (*added, provider) for o in p.offers}
         provider = Provider(file.name, file, tuple(offers.values()))
-    installed().add(provider)
     return provider
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from gridkit.base.errors import InputError
 from gridkit.contracts.kinds import KINDS, Plugin
 from gridkit.jit.fingerprint import fingerprint
-from gridkit.registry.installed import OFFERS_NOTHING, installed, load_file
+from gridkit.registry.installed import OFFERS_NOTHING, installed, load_apart, load_file
 from gridkit.registry.soundness import sound
 from gridkit.testing.trial import CheckFailed
 
@@ -33,13 +33,10 @@ class PluginFile:
         return self.plugin
 
     def _load(self) -> Plugin:
-        before = installed().providers
         try:
-            provider = load_file(self.path)
+            provider = load_apart(self.path)
         except InputError as error:
             raise CheckFailed(f"The file {error.problem}. {error.fix}".strip()) from None
-        finally:
-            installed().providers = before  # its names must not meet those of other plugins
         if provider.error not in ("", OFFERS_NOTHING):
             raise CheckFailed(_in_plain_words(provider.error))
         offers = [offer for offer in provider.offers if isinstance(offer, self.kind or Plugin)]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gridkit.base.errors import InputError
 from gridkit.contracts.kinds import Learner, RewardScheme
-from gridkit.registry.installed import installed, load_file
+from gridkit.registry.installed import installed, load_apart
 from gridkit.testing.files import file_of
 
 
@@ -41,10 +41,6 @@ def fresh(*plugins: Any) -> list[Any]:
 
 def _offers(file: Path) -> dict[tuple[type, str], Any]:
     """Nothing, if the file has just been broken. Its next reload reports that."""
-    before = installed().providers
-    try:
-        with suppress(InputError), silenced():
-            return {(type(offer), offer.name): offer for offer in load_file(file).offers}
-        return {}
-    finally:
-        installed().providers = before
+    with suppress(InputError), silenced():
+        return {(type(offer), offer.name): offer for offer in load_apart(file).offers}
+    return {}
