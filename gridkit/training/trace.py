@@ -34,6 +34,13 @@ class Update(NamedTuple):
     def error(self) -> float | None:
         return None if self.target is None else self.target - self.old
 
+    def entry(self, world: World, chances: str = "chance") -> str:
+        """What was updated, such as `Q[(0, 1), up]`. `chances` names a policy's table."""
+        place = world.where(self.state % world.states)  # a rule's index may be negative
+        if self.action is None:
+            return f"V[{place}]"
+        return f"{chances if self.of == 'chance' else 'Q'}[{place}, {world.actions[self.action]}]"
+
 
 class Event(NamedTuple):
     """A step or a whole episode, and the updates that followed it."""
@@ -105,11 +112,7 @@ def _episode_lines(world: World, event: Event, returns: list[float]) -> list[str
 
 
 def _update_line(world: World, update: Update) -> str:
-    place = world.where(update.state % world.states)  # a rule's index may be negative
-    name = f"V[{place}]"
-    if update.action is not None:
-        table = "Q" if update.of == "value" else update.of
-        name = f"{table}[{place}, {world.actions[update.action]}]"
+    name = update.entry(world)
     numbers = {"old": update.old, "target": update.target, "error": update.error}
     numbers |= {"alpha": update.alpha, "new": update.new}
     return name + "".join(f"  {key} {x + 0.0:.6g}" for key, x in numbers.items() if x is not None)

@@ -63,11 +63,8 @@ def _forms(
 ) -> tuple[str, str, str, str]:
     """The rule; and what is updated, the sum and its result."""
     letter = "π" if update.of == "chance" else "Q"
-    place = world.where(update.state % world.states)  # a rule's index may be negative
-    symbol, name = "V(s)", f"V[{place}]"
-    if update.action is not None:
-        action = world.actions[update.action]
-        symbol, name = f"{letter}(s, a)", f"{letter}[{place}, {action}]"
+    symbol = "V(s)" if update.action is None else f"{letter}(s, a)"
+    name = update.entry(world, letter)
     old, new = _number(update.old), _number(update.new)
     if target is None or update.alpha is None:
         return "", name, f"{old} + {_bracketed(update.new - update.old)}", new
