@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from gridkit.base.arguments import check_argument, checks_arguments
-from gridkit.base.arrays import Floats, Ints
+from gridkit.base.arrays import Floats
 from gridkit.base.display import Viewable, rendering
 from gridkit.base.errors import InputError
 from gridkit.base.validation import fraction, whole_number
@@ -148,17 +148,15 @@ class World(Viewable):
     @checks_arguments
     def on_grid(self, by_state: np.ndarray, empty: Any = np.nan, mode: int | str = 0) -> np.ndarray:
         """Lay out one mode's data as [row, column, ...]. Without cells, there is one long row."""
-        if self.layout is None:
-            states: Ints = np.arange(self.live)[np.newaxis]
-        else:
-            states = self.layout.mode(mode).state_at if mode else self.layout.state_at
+        shown = self.layout and (self.layout.mode(mode) if mode else self.layout)
         # The terminal states may be left off, if none of them is drawn.
         rows = len(by_state) if by_state.ndim else 0
-        if rows not in (self.states, self.live) or states.max() >= rows:
+        if rows not in (self.states, self.live) or (shown and shown.state_at.max() >= rows):
             problem = f"by_state must have a row for each of {counted(self.states, 'state')}"
             raise InputError(f"{problem}, but its shape is {by_state.shape}")
-        if self.layout is None:
+        if shown is None:
             return by_state[np.newaxis, : self.live]
+        states = shown.state_at
         standable = (states >= 0).reshape(states.shape + (1,) * (by_state.ndim - 1))
         try:
             return np.where(standable, by_state[states], empty)

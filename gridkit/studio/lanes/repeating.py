@@ -19,7 +19,6 @@ from gridkit.studio.lanes.open_run import OpenRun
 from gridkit.studio.lanes.options import pinned
 from gridkit.studio.lanes.timeline import as_text, phases_from, same_stages, stages_of
 from gridkit.training.engine import Engine
-from gridkit.training.job import Job
 from gridkit.training.settings import router_for
 from gridkit.worlds.maps.building import parse_without_files
 
@@ -128,5 +127,5 @@ def _fewest_options(live: OpenRun, world: World) -> dict[str, Any]:
     typed = {router.routes[canonical(name)] for name in live.given} | {("common", "preset")}
     given = {short(n): v for n, v in wanted.items() if router.routes[canonical(n)] in typed}
     given |= {"steps": steps} if steps else {}
-    job: Job = live.job_for(world, given, live.fresh_rules())
-    return given | {short(n): v for n, v in wanted.items() if pinned(job).get(n) != v}
+    implied = pinned(live.job_for(world, given, live.fresh_rules()))
+    return given | {short(n): v for n, v in wanted.items() if implied.get(n) != v}

@@ -30,7 +30,7 @@ class Stage(NamedTuple):
     keys: dict[str, Any]
 
     def is_due(self, steps: int, episodes: int) -> bool:
-        """It begins only once those before it have."""
+        """Whether its own moment has come. It may still wait for the stages before it."""
         return (self.after or 0) <= steps and (self.after_episodes or 0) <= episodes
 
 
